@@ -1,0 +1,40 @@
+"""What is asked of a model, and what became of its reply."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from typing import Any
+
+CATEGORIES = ("coding", "general")
+
+PASSED = "passed"
+WRONG = "wrong"
+CUT_OFF = "cut_off"  # the token limit came before an answer; scores as wrong, shown apart
+NOT_MEASURED = "not_measured"  # our side failed; never a score
+
+
+@dataclass(frozen=True)
+class Task:
+    """A prompt and its check. Every field is plain JSON, so that a task can travel to the host."""
+
+    id: str  # "<suite>/<name>", unique in a run
+    category: str
+    prompt: str
+    check: dict[str, Any]  # "type" is code, number, text, output, rules, judge or form; the rest depends on it
+    reference: str = ""  # a reply that passes, where the suite has one
+
+    @property
+    def suite(self) -> str:
+        return self.id.partition("/")[0]
+
+
+@dataclass
+class Verdict:
+    """The result of one check, with the evidence for it."""
+
+    status: str
+    reason: str = ""
+    answer: str = ""  # what was extracted from the reply
+    cases: list[dict[str, Any]] = field(default_factory=list)  # of code: name, passed, reason
+    valid: bool = True  # false when code had no such function or did not parse
+    score: float | None = None  # of a form check, from 0 to 1
