@@ -1,0 +1,67 @@
+"""The machine's CPUs, NUMA nodes and memory."""
+
+from __future__ import annotations
+
+import os
+import platform
+from collections.abc import Iterable
+from dataclasses import dataclass
+from pathlib import Path
+
+from .cgroups import memory_limits_gb
+from .kernel import field, parse_ids, read
+
+
+@dataclass(frozen=True)
+class Node:
+    """A NUMA node: its online CPUs, the physical cores they make up, and its memory."""
+
+    id: int
+    cpus: tuple[int, ...]
+    cores: int
+    memory_gb: float
+
+
+@dataclass(frozen=True)
+class Host:
+    """A machine, with the nodes that have CPUs in order of their ids."""
+
+    name: str
+    cpu_model: str
+    memory_gb: float
+    nodes: tuple[Node, ...]
+
+
+def read_host(root: Path = Path("/")) -> Host:
+    """Describe the machine whose /sys and /proc are under `root`."""
+    online = parse_ids(read(root / "sys/devices/system/cpu/online")) or tuple(range(os.cpu_count() or 1))
+    installed = _total_gb(root / "proc/meminfo") or os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE") / 1e9
+    usable = min([installed, *memory_limits_gb(root).values()])
+
+    found = {}
+    for folder in root.glob("sys/devices/system/node/node[0-9]*"):
+        if cpus := tuple(cpu for cpu in parse_ids(read(folder / "cpulist")) if cpu in online):
+            found[int(folder.name.removeprefix("node"))] = (cpus, _total_gb(folder / "meminfo"))
+    found = found or {0: (online, installed)}
+    # A container's limit is spread over the nodes, so that together they never promise more than it.
+    share = usable / max(usable, sum(memory for _, memory in found.values()))
+
+    return Host(
+        name=read(root / "proc/sys/kernel/hostname") or platform.node(),
+        cpu_model=field(read(root / "proc/cpuinfo"), "model name") or platform.machine(),
+        memory_gb=round(usable, 2),
+        nodes=tuple(
+            Node(number, cpus, count_cores(cpus, root), round(memory * share, 2))
+            for number, (cpus, memory) in sorted(found.items())
+        ),
+    )
+
+
+def count_cores(cpus: Iterable[int], root: Path) -> int:
+    """The physical cores that these CPUs belong to: hyperthreads of one core count once."""
+    folder = root / "sys/devices/system/cpu"
+    return len({parse_ids(read(folder / f"cpu{cpu}/topology/thread_siblings_list")) or (cpu,) for cpu in cpus})
+
+
+def _total_gb(meminfo: Path) -> float:
+    return int(field(read(meminfo), "MemTotal").removesuffix("kB") or 0) * 1024 / 1e9
