@@ -1,0 +1,41 @@
+"""Model names, matched the way Ollama matches them."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from typing import Any
+
+OWN_NAMESPACE = "slotbench/"
+_DEFAULT_PREFIXES = ("registry.ollama.ai/", "library/")
+
+
+def display(name: str) -> str:
+    """The name as a listing shows it: no default host or namespace, and always a tag."""
+    name = name.strip().rpartition("://")[2]
+    for prefix in _DEFAULT_PREFIXES:
+        if name.lower().startswith(prefix):
+            name = name[len(prefix) :]
+    return name if ":" in name.rpartition("/")[2] else f"{name}:latest"
+
+
+def normalize(name: str) -> str:
+    """A key that is equal for all spellings of one name."""
+    return display(name).lower()
+
+
+def tag(name: str) -> str:
+    return normalize(name).rpartition(":")[2]
+
+
+def is_cloud(name: str) -> bool:
+    """Whether Ollama would send a request for this name to its cloud, installed or not."""
+    return tag(name) == "cloud" or tag(name).endswith("-cloud")
+
+
+def is_own_alias(name: str) -> bool:
+    return normalize(name).startswith(OWN_NAMESPACE)
+
+
+def answers_to(model: Mapping[str, Any], name: str) -> bool:
+    """Whether `name` is one of the names under which a discovered model's weights are installed."""
+    return normalize(name) in map(normalize, (model["name"], *model.get("other_names", ())))
