@@ -1,0 +1,142 @@
+"""Finding the number that a reply gives as its answer."""
+
+from __future__ import annotations
+
+import re
+from fractions import Fraction
+from typing import NamedTuple
+
+from .replies import SENTENCE_END, STATEMENT_CHARS, stated_answers
+from .task import PASSED, WRONG, Task, Verdict
+
+_LATEX_FRACTION = re.compile(r"(\d?)\\[dt]?frac ?(?:\{(-?\d{1,30})\}|(\d))(?:\{(\d{1,30})\}|(\d))")
+_DECORATION = re.compile(
+    r"\\(?:text|mathrm|mathbf|textbf|boxed)\b|\\[,!()\[\]]|\^\{?\\circ|\^2(?<=[a-z]\^2)|[$€£¥\\{}]"
+)
+_NUMBER = re.compile(
+    r"(?:(?<![\w)])(?P<minus>-))?(?<![\w.])(?:"
+    r"(?:(?P<whole>\d{1,30}) (?=\d{1,9}/))?(?P<over>\d{1,30}) ?/ ?(?P<under>[1-9]\d{0,30})(?!\.?\d)"
+    r"|(?P<decimal>(?:\d{1,3}(?:[,\u202f\u2009]\d{3}){1,20}(?!\d)|\d{1,60})(?:\.\d{1,60})?(?:e[-+]?\d{1,2})?|\.\d{1,60})"
+    r")(?!\d)(?: (?P<scale>thousand|million|billion)\b)?",
+    re.ASCII,
+)
+_SCALES = {"thousand": 10**3, "million": 10**6, "billion": 10**9}
+_WORDS = (  # noqa: SIM905
+    "zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen "
+    "seventeen eighteen nineteen twenty"
+).split()
+_WORD = re.compile(rf"(?<![\w-])(?<!ty )({'|'.join(_WORDS)})(?![\w-]| (?:hundred|thousand|million))", re.I | re.A)
+_LIST_GAP = re.compile(r"(?:[\s,;*|•%-]|\b(?:or|and|maybe|perhaps|possibly|to)\b)+")
+_BOLD = re.compile(r"\*\*([^*\n]{1,80})\*\*")
+_ASIDE = re.compile(r"\((?!or )[^()\n]{1,80}\)")
+_EXPLANATION = re.compile(r"\b(?:because|since|which|as)\b")
+_SEARCHED_CHARS = 4000
+
+
+class _Number(NamedTuple):
+    value: Fraction
+    start: int
+    end: int
+
+
+def parse_number(text: str) -> Fraction | None:
+    """The value of a text that is one number and nothing else."""
+    plain = _plain(text).strip().removeprefix("+").removesuffix("%")
+    numbers = _numbers(plain)
+    return numbers[0].value if numbers and numbers[0][1:] == (0, len(plain)) else None
+
+
+def grade_number(task: Task, text: str, truncated: bool) -> Verdict | None:
+    """The verdict on the reply's final number, or None when it gives none."""
+    statement = next(filter(_numbers, map(_digits, stated_answers(text, truncated))), "")
+    if statement:
+        values = _answers(statement, task.prompt, pick=0)
+    elif truncated:
+        return None
+    else:
+        values = _answers(_conclusion(text), task.prompt, pick=-1)
+    if not values:
+        return None
+    answer = ", ".join(map(_show, values[:10]))
+    if len(values) > 1:
+        return Verdict(WRONG, "gave several numbers instead of one", answer)
+    expected = Fraction(task.check["expect"])
+    if _matches(values[0], expected):
+        return Verdict(PASSED, answer=answer)
+    return Verdict(WRONG, f"answered {answer}, expected {_show(expected)}", answer)
+
+
+def _conclusion(text: str) -> str:
+    """The sentence that holds the answer of a reply that marks none; of a list of numbers, all of it."""
+    tail = _plain(text[-_SEARCHED_CHARS:])
+    lines = [line for line in tail.splitlines() if line.strip()]
+    bare = [parse_number(line.strip("*`-• .")) is not None for line in lines]
+    if len(lines) > 1 and bare[-1] and bare[-2]:
+        return tail
+    if len(text) <= _SEARCHED_CHARS and sum(bare) == 1 and bare[0]:
+        return lines[0]  # the answer first, then the working
+    sentences = [sentence for line in lines for sentence in SENTENCE_END.split(line)]
+    last = next(filter(_numbers, reversed(sentences)), "")
+    return last[-STATEMENT_CHARS:] or _digits(sentences[-1] if sentences else "")
+
+
+def _answers(statement: str, prompt: str, pick: int) -> list[Fraction]:
+    """The one number that a sentence asserts, or all that it offers as alternatives."""
+    for narrowed in (_ASIDE.sub("", statement), _EXPLANATION.split(statement)[0]):
+        if _numbers(narrowed) and len(narrowed) < len(statement):
+            return _answers(narrowed, prompt, pick)
+    result = statement.rpartition("=")[2]
+    if "=" in statement and _numbers(result):
+        statement, pick = result, 0
+    numbers = _numbers(statement)
+    values = list(dict.fromkeys(number.value for number in numbers))
+    given = {number.value for number in _numbers(_plain(prompt))}
+    for left, right in zip(numbers, numbers[1:]):
+        is_clause = len(numbers) == 2 and left.value in given and statement[: left.start].strip() and pick
+        gap = statement[left.end : right.start]
+        if _LIST_GAP.fullmatch(gap) and not (is_clause and gap == ", "):  # as in "On day 3, 18 are left"
+            return values
+    bold = [number.value for span in _BOLD.findall(statement) for number in _numbers(span)]
+    if len(set(bold)) == 1:
+        return bold[:1]
+    if pick:  # "She has 18 eggs after 3 days": the 3 is the question's
+        values = [number.value for number in numbers if number.value not in given] or values
+    return [values[pick]] if values else []
+
+
+def _plain(text: str) -> str:
+    text = _LATEX_FRACTION.sub(_slashed, text)
+    return _DECORATION.sub("", re.sub(r"[−–](?=[$\d ])", "-", text)).replace("__", "**")
+
+
+def _slashed(fraction: re.Match[str]) -> str:
+    whole, *parts = fraction.groups()
+    return f"{whole} {'/'.join(filter(None, parts))}".lstrip()
+
+
+def _digits(text: str) -> str:
+    """Plain text, in which number words count when there is no other number."""
+    plain = _plain(text)
+    return plain if _numbers(plain) else _WORD.sub(lambda word: str(_WORDS.index(word[1].lower())), plain)
+
+
+def _numbers(text: str) -> list[_Number]:
+    numbers = []
+    for match in _NUMBER.finditer(text):
+        if match["decimal"]:
+            value = Fraction(re.sub(r"[,\u202f\u2009]", "", match["decimal"]))
+        else:
+            value = int(match["whole"] or 0) + Fraction(int(match["over"]), int(match["under"]))
+        value *= _SCALES.get(match["scale"], 1)
+        numbers.append(_Number(-value if match["minus"] else value, *match.span()))
+    return numbers
+
+
+def _matches(value: Fraction, expected: Fraction) -> bool:
+    """Equal; or, for a value such as 2/3 that no decimal spells, rounded to two places or more."""
+    endless = 10**60 % expected.denominator != 0
+    return value == expected or (endless and any(value == round(expected, places) != 0 for places in range(2, 18)))
+
+
+def _show(value: Fraction) -> str:
+    return str(value) if value.denominator == 1 or 10**12 % value.denominator else str(float(value))
