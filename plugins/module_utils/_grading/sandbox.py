@@ -94,9 +94,12 @@ def _mounts(python: Path) -> list[str]:
     libraries = [*Path("/lib").glob("ld-*.so*"), *prefix.glob("lib/libpython3*.so*")]
     if (prefix / "conda-meta").is_dir():
         libraries += prefix.glob("lib/lib*.so.?")
-    options = []
-    for path in (python, *folders, *libraries, Path("/etc/ld.so.cache")):
-        options += ["--ro-bind-try", str(path), str(path)]
+    paths = [path for path in (python, *folders, *libraries, Path("/etc/ld.so.cache")) if path.exists()]
+    options = ["--dir", "/dev"]
+    for parent in sorted({parent for path in paths for parent in path.parents}):
+        options += ["--dir", str(parent)]  # the parents that a bind makes by itself are closed to nobody
+    for path in paths:
+        options += ["--ro-bind", str(path), str(path)]
     if (packages := stdlib / "site-packages").is_dir() and not packages.is_symlink():
         options += ["--tmpfs", str(packages), "--remount-ro", str(packages)]
     for device in ("/dev/null", "/dev/urandom"):
