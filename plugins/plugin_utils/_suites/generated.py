@@ -1,0 +1,68 @@
+"""Turns problem templates into tasks, with the same draws on every run and Python version."""
+
+from __future__ import annotations
+
+import random
+import re
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from typing import Any, TypeVar
+
+T = TypeVar("T")
+Entry = dict[str, Any]
+
+VARIANTS = 2  # tasks drawn from each template
+
+_NAMES = ("Alice", "Bruno", "Carla", "David", "Elena", "Felix", "Grace", "Hugo", "Irene", "Jonas", "Karim", "Laura")
+
+
+class Dice:
+    """Draws built on `Random.random` alone, the one method whose sequence Python promises to keep."""
+
+    def __init__(self, seed: str) -> None:
+        self._random = random.Random(seed).random
+
+    def between(self, low: int, high: int) -> int:
+        """An integer from `low` to `high`, both included."""
+        return low + int(self._random() * (high - low + 1))
+
+    def shuffled(self, items: Iterable[T]) -> list[T]:
+        return sorted(items, key=lambda _: self._random())
+
+    def pick(self, items: Iterable[T]) -> T:
+        return self.shuffled(items)[0]
+
+    def names(self, count: int) -> list[str]:
+        return self.shuffled(_NAMES)[:count]
+
+
+Template = Callable[[Dice], Entry]
+
+
+def number_task(question: str, answer: int) -> Entry:
+    """A problem that allows a line of working, without which small models fail any second step."""
+    return {"prompt": f'{question}\nShow one short line of working, then write "Answer: <number>".', "number": answer}
+
+
+def choice_task(question: str, answer: str, options: Sequence[str], noun: str) -> Entry:
+    """A problem whose reply must name `answer` and none of the other options."""
+    rivals = [option for option in options if option != answer]
+    return {"prompt": f"{question}\nReply with only the {noun}.", "text": answer, "not": rivals}
+
+
+def generate(templates_by_level: Mapping[int, Sequence[Template]]) -> list[Entry]:
+    """Every template's tasks, with each template used once before any is repeated."""
+    return [
+        {"id": f"{template.__name__}_{variant}", "level": level, **_draw(template, variant)}
+        for variant in range(1, VARIANTS + 1)
+        for level, templates in templates_by_level.items()
+        for template in templates
+    ]
+
+
+def _draw(template: Template, variant: int) -> Entry:
+    """Draw until the answer is not a number that could be copied from the question."""
+    dice = Dice(f"{template.__name__}/{variant}")
+    while True:
+        entry = template(dice)
+        if str(entry.get("number")) not in re.findall(r"\d+", entry["prompt"]):
+            return entry
