@@ -68,19 +68,18 @@ def _nodes_of(server: Server, host: Host) -> tuple[Node, ...]:
     bound = tuple(node for node in host.nodes if node.id in server.memory_nodes)
     if 0 < len(bound) < len(host.nodes):
         return bound
-    return tuple(node for node in host.nodes if set(node.cpus) & set(server.cpus)) or host.nodes
+    return host.nodes_of(server.cpus) or host.nodes
 
 
 def _place(tenant: _Tenant, everyone: list[_Tenant], host: Host, root: Path) -> Placement:
     server = tenant.server
-    online = {cpu for node in host.nodes for cpu in node.cpus}
-    cpus = tuple(cpu for cpu in server.cpus if cpu in online) if server else ()
+    cpus = tuple(sorted(set(server.cpus) & set(host.cpus))) if server else ()
     cores = count_cores(cpus, root) or sum(node.cores for node in tenant.nodes)
     environment = server.environment if server else {}
     return Placement(
         cpus=cpus,
         nodes=tuple(node.id for node in tenant.nodes),
-        pinned=len(cpus) < len(online) if cpus else None,
+        pinned=cpus != host.cpus if cpus else None,
         threads=min(cores, cpu_quota(root, server.cgroups if server else "") or cores),
         memory_gb=_memory_gb(tenant, everyone),
         process=server.identity if server else "",

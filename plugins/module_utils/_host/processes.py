@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path, PurePath
 
 from .addresses import Listener, split_address
-from .kernel import ask, field, parse_ids, read
+from .kernel import ask, environment_of, field, parse_ids, read
 from .systemd import show_service
 
 _START_TIME = 19  # its place in /proc/PID/stat, counted from after the command's name
@@ -69,17 +69,17 @@ def _open_files(process: Path) -> set[str]:
 
 def _describe(process: Path, root: Path) -> Server:
     status, cgroups = read(process / "status"), read(process / "cgroup")
-    environment = dict(entry.split("=", 1) for entry in read(process / "environ").split("\0") if "=" in entry)
+    environment = environment_of(process)
     policy = re.match(r"\w+ bind\S*:([\d,-]+)", read(process / "numa_maps"))
+    bound = policy[1] if policy else ""
     unit = re.search(r"/([^/\n]+\.service)$", cgroups, re.MULTILINE)
     if not environment and unit and (service := show_service(unit[1], root)):
-        environment = service.environment
-        policy = re.search(r"numactl .*(?:--membind[= ]|-m ?)([\d,-]+)", service.command)
+        environment, bound = service.environment, service.memory_nodes
     started = read(process / "stat").rpartition(")")[2].split()[_START_TIME : _START_TIME + 1]
     return Server(
         identity=":".join([read(root / "proc/sys/kernel/random/boot_id"), process.name, *started]),
         cpus=parse_ids(field(status, "Cpus_allowed_list")),
-        memory_nodes=parse_ids(policy[1] if policy else field(status, "Mems_allowed_list")),
+        memory_nodes=parse_ids(bound or field(status, "Mems_allowed_list")),
         cgroups=cgroups,
         environment=environment,
     )

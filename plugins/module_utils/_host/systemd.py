@@ -7,46 +7,51 @@ import shlex
 from dataclasses import dataclass
 from pathlib import Path
 
-from .kernel import ask, read
+from .kernel import ask, assignments, read
 
-_PROPERTIES = "LoadState,ActiveState,User,Group,Environment,EnvironmentFiles,ExecStart"
+_PROPERTIES = "LoadState,MainPID,User,Group,Environment,EnvironmentFiles,ExecStart,NUMAPolicy,NUMAMask"
 
 
 @dataclass(frozen=True)
 class Service:
     """A service as configured now, drop-ins included."""
 
-    active: bool
+    pid: int  # 0 when it is not running
     user: str
     group: str
     command: str
+    memory_nodes: str  # as a list such as 0-1; empty when its memory is not bound
     environment: dict[str, str]
     file_environment: dict[str, str]  # the part that comes from EnvironmentFile=, which no Environment= can override
+
+
+def is_running() -> bool:
+    """Whether systemd manages this machine, rather than being only installed."""
+    return bool(ask("systemctl", "show", "--property=Version"))
 
 
 def show_service(name: str, root: Path) -> Service | None:
     """The service of that name, if there is one."""
     lines = ask("systemctl", "show", f"--property={_PROPERTIES}", "--", name).splitlines()
-    properties = _assignments(lines)
+    properties = assignments(lines)
     if properties.get("LoadState") != "loaded":
         return None
     from_files: dict[str, str] = {}
     for line in lines:
         if match := re.fullmatch(r"EnvironmentFiles=/(.*) \(ignore_errors=\w+\)", line):
             from_files.update(_environment_file(root / match[1]))
-    command = re.search(r"argv\[\]=(.*?) ; ", properties.get("ExecStart", ""))
+    command = properties.get("ExecStart", "").partition("argv[]=")[2].partition(" ; ")[0]
+    membind = re.search(r"numactl(?: \S+)*? (?:--membind[= ]|-m ?)([\d,-]+)", command)
+    mask = properties.get("NUMAMask", "") if properties.get("NUMAPolicy") == "bind" else ""
     return Service(
-        active=properties.get("ActiveState") == "active",
+        pid=int(properties.get("MainPID", 0)),
         user=properties.get("User", ""),
         group=properties.get("Group", ""),
-        command=command[1] if command else "",
-        environment={**_assignments(shlex.split(properties.get("Environment", ""))), **from_files},
+        command=command,
+        memory_nodes=membind[1] if membind else mask,
+        environment={**assignments(shlex.split(properties.get("Environment", ""))), **from_files},
         file_environment=from_files,
     )
-
-
-def _assignments(entries: list[str]) -> dict[str, str]:
-    return dict(entry.split("=", 1) for entry in entries if "=" in entry)
 
 
 def _environment_file(path: Path) -> dict[str, str]:

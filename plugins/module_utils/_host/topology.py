@@ -31,6 +31,15 @@ class Host:
     memory_gb: float
     nodes: tuple[Node, ...]
 
+    @property
+    def cpus(self) -> tuple[int, ...]:
+        """Every online CPU."""
+        return tuple(sorted(cpu for node in self.nodes for cpu in node.cpus))
+
+    def nodes_of(self, cpus: tuple[int, ...]) -> tuple[Node, ...]:
+        """The nodes that hold any of these CPUs."""
+        return tuple(node for node in self.nodes if set(node.cpus) & set(cpus))
+
 
 def read_host(root: Path = Path("/")) -> Host:
     """Describe the machine whose /sys and /proc are under `root`."""
