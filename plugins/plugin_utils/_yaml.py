@@ -75,7 +75,8 @@ def read_yaml(path: Path) -> Any:
 
 def as_written(container: Any, key: Any) -> Any:
     """`container[key]`, but the text of the file where YAML saw a number or a boolean: `no`, `1.10`."""
-    return container.unquoted.get(key, container[key]) if isinstance(container, Located) else container[key]
+    value = container[key]
+    return container.unquoted.get(key, value) if isinstance(container, Located) else value
 
 
 class _Refusal(Exception):
@@ -114,7 +115,7 @@ class _Builder:
             self._close(self.stack.pop())
         elif isinstance(event, yaml.AliasEvent):
             if event.anchor not in self.anchors:
-                raise _Refusal(f"the alias *{excerpt(event.anchor, 60)} has no complete anchor before it.")
+                raise _Refusal(f"the alias *{excerpt(str(event.anchor), 60)} has no complete anchor before it.")
             value, unquoted, values, chars, depth = self.anchors[event.anchor]
             self._count(values, chars, depth)
             self._add(value, unquoted, depth)

@@ -30,14 +30,15 @@ _QUOTED = re.compile(r"(\*\*|[`\"'])(.+)\1\.?|“(.+)”\.?", re.DOTALL)
 
 def normalized(text: str) -> str:
     """Text without the differences that do not count: case, spacing, quotes, emphasis and end punctuation."""
-    text = unicodedata.normalize("NFKC", _LATEX_TEXT.sub(r"\1", text)).casefold().replace("’", "'")
-    text = " ".join(re.sub(r"\*\*|[`\"“”]", "", text).split())
-    return text.lstrip(_WRAPPING).rstrip(_WRAPPING + ".!,;:。") or text
+    if len(text) <= STATEMENT_CHARS:  # normalizing is quadratic in a run of accents
+        text = unicodedata.normalize("NFKC", text)
+    bare = _folded(re.sub(r"\*\*|[`\"“”]", "", _LATEX_TEXT.sub(r"\1", text)))
+    return bare.lstrip(_WRAPPING).rstrip(_WRAPPING + ".!,;:。") or text.strip()
 
 
 def names(text: str, phrase: str) -> bool:
     """Whether the text has the phrase as whole words, in any case."""
-    return bool(re.search(_whole(phrase), " ".join(text.casefold().replace("’", "'").split())))
+    return bool(re.search(_whole(phrase), _folded(text)))
 
 
 def grade_text(task: Task, text: str, truncated: bool) -> Verdict | None:
@@ -45,8 +46,8 @@ def grade_text(task: Task, text: str, truncated: bool) -> Verdict | None:
     accepted = [normalized(answer) for answer in task.check["accept"]]
     rivals = [normalized(rival) for rival in task.check.get("not", ())]
     text = text if truncated else unfenced(text)
-    stated = stated_answers(text, truncated)[:1]
-    if not stated and (truncated or not text):
+    stated = [each.text for each in stated_answers(text, truncated)[:1]]
+    if not stated and (truncated or not text.strip()):
         return None
     statements = stated or _conclusions(text, [*accepted, *rivals])
     passed = (
@@ -110,8 +111,12 @@ def _names_only(text: str, accepted: list[str], rivals: list[str]) -> bool:
     return bool(named) and named <= set(accepted) and not is_list
 
 
+def _folded(text: str) -> str:
+    return " ".join(text.casefold().replace("’", "'").split())
+
+
 def _whole(phrase: str) -> str:
-    phrase = " ".join(phrase.casefold().replace("’", "'").split())
+    phrase = _folded(phrase)
     before = r"(?<!\w)(?<!\d[.,:])" if phrase[0].isalnum() else ""
     after = r"(?!\w)" if phrase[-1].isalnum() else ""
     return before + re.escape(phrase) + after + (r"(?![.,:]\d)" if phrase[-1].isdigit() else "")
@@ -123,7 +128,7 @@ def _either(phrases: Iterable[str]) -> str:
 
 def _output_readings(text: str, prompt: str, truncated: bool) -> list[str]:
     """The reply's one prediction, with and without what may be decoration."""
-    blocks = [block for block in fenced_blocks(text) if not _repeats_code(block.text, prompt)]
+    blocks = [block for block in fenced_blocks(text) if block.text.strip() and not _repeats_code(block.text, prompt)]
     if blocks:
         return [block.text for block in blocks if block.closed or not truncated][-1:]
     text = text.rpartition("```")[2]

@@ -7,7 +7,7 @@ import inspect
 import sys
 
 from .._text import excerpt
-from . import answers, form, numeric, programs, replies, rules, runner, sandbox
+from . import answers, form, numeric, peer, programs, replies, rules, runner, sandbox, syntax
 from .replies import strip_reasoning
 from .task import CUT_OFF, NOT_MEASURED, PASSED, WRONG, Task, Verdict
 
@@ -16,7 +16,7 @@ __all__ = ["GRADER_VERSION", "case_count", "grade", "needs_sandbox", "strip_reas
 MAX_ANSWER_CHARS = 4000
 MAX_REASON_CHARS = 400
 
-_MODULES = (answers, form, numeric, programs, replies, rules, runner, sandbox, sys.modules[__name__])
+_MODULES = (answers, form, numeric, peer, programs, replies, rules, runner, sandbox, syntax, sys.modules[__name__])
 GRADER_VERSION: str = hashlib.sha256("".join(map(inspect.getsource, _MODULES)).encode()).hexdigest()[:16]
 
 
@@ -34,8 +34,8 @@ def grade(task: Task, text: str, *, truncated: bool = False, looped: bool = Fals
     answer = strip_reasoning(text)
     if truncated and text.rstrip(" \t").endswith("\n"):
         answer += "\n"  # its last line is whole
-    if kind in ("number", "text", "rules"):
-        answer = replies.without_echo(answer, task.prompt) if answer.strip() != task.reference.strip() else answer
+    if kind in ("number", "text", "rules") and answer.strip() != task.reference.strip():
+        answer = replies.without_echo(answer, task.prompt, in_part=kind != "rules")
     verdict = _GRADERS[kind](task, answer, truncated)
     if verdict is None and truncated:
         return _unanswered(task, CUT_OFF, "the token limit came before an answer")
@@ -66,10 +66,10 @@ def _grade_code(task: Task, text: str, truncated: bool) -> Verdict | None:
         return None if truncated else _unanswered(task, WRONG, str(fault))
     if truncated and program.is_echo:
         return None
-    if used := programs.forbidden_use(program, function, check.get("forbid", ())):
+    if used := syntax.forbidden_use(program.statements, function, check.get("forbid", ())):
         reason = f"uses {used}, which the task forbids"
         return Verdict(WRONG, reason, program.source, _cases(task, [reason] * case_count(task)))
-    setup = [programs.completed(stub), check["test"]] if "test" in check else []
+    setup = [syntax.completed(stub), check["test"]] if "test" in check else []
     try:
         faults = sandbox.run_cases(compiled, function, check.get("cases", [{}]), setup)
     except sandbox.SandboxError as error:

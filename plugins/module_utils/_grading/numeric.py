@@ -27,9 +27,11 @@ _WORDS = (  # noqa: SIM905
 ).split()
 _WORD = re.compile(rf"(?<![\w-])(?<!ty )({'|'.join(_WORDS)})(?![\w-]| (?:hundred|thousand|million))", re.I | re.A)
 _LIST_GAP = re.compile(r"(?:[\s,;*|•%-]|\b(?:or|and|maybe|perhaps|possibly|to)\b)+")
+_STEP_LABEL = re.compile(r"^[ *#]{0,6}(?:Step \d{1,2}\b|\d{1,2}[.)](?= +[^\d\s]))")
 _BOLD = re.compile(r"\*\*([^*\n]{1,80})\*\*")
 _ASIDE = re.compile(r"\((?!or )[^()\n]{1,80}\)")
 _EXPLANATION = re.compile(r"\b(?:because|since|which|as)\b")
+_DENIED = re.compile(r"(?:\bnot|n't)(?: be)? [*-]{0,3}\d[\d,./]{0,60}")
 _SEARCHED_CHARS = 4000
 
 
@@ -48,7 +50,8 @@ def parse_number(text: str) -> Fraction | None:
 
 def grade_number(task: Task, text: str, truncated: bool) -> Verdict | None:
     """The verdict on the reply's final number, or None when it gives none."""
-    statement = next(filter(_numbers, map(_digits, stated_answers(text, truncated))), "")
+    stated = ((_digits(each.text), each.is_final) for each in stated_answers(text, truncated))
+    statement = next((said for said, is_final in stated if (is_final and _numbers(said)) or _is_bare(said)), "")
     if statement:
         values = _answers(statement, task.prompt, pick=0)
     elif truncated:
@@ -66,13 +69,20 @@ def grade_number(task: Task, text: str, truncated: bool) -> Verdict | None:
     return Verdict(WRONG, f"answered {answer}, expected {_show(expected)}", answer)
 
 
+def _is_bare(statement: str) -> bool:
+    """Whether a sentence opens with its number, and is no step of a calculation."""
+    numbers = _numbers(statement)
+    is_step = "=" in _EXPLANATION.split(_ASIDE.sub("", statement[numbers[0].end :]))[0] if numbers else True
+    return not is_step and len(statement[: numbers[0].start].split()) <= 2
+
+
 def _conclusion(text: str) -> str:
     """The sentence that holds the answer of a reply that marks none; of a list of numbers, all of it."""
     tail = _plain(text[-_SEARCHED_CHARS:])
-    lines = [line for line in tail.splitlines() if line.strip()]
+    lines = [_STEP_LABEL.sub("", line) for line in tail.splitlines() if line.strip()]
     bare = [parse_number(line.strip("*`-• .")) is not None for line in lines]
     if len(lines) > 1 and bare[-1] and bare[-2]:
-        return tail
+        return " ".join(line for line, is_bare in zip(lines, bare) if is_bare)
     if len(text) <= _SEARCHED_CHARS and sum(bare) == 1 and bare[0]:
         return lines[0]  # the answer first, then the working
     sentences = [sentence for line in lines for sentence in SENTENCE_END.split(line)]
@@ -82,9 +92,9 @@ def _conclusion(text: str) -> str:
 
 def _answers(statement: str, prompt: str, pick: int) -> list[Fraction]:
     """The one number that a sentence asserts, or all that it offers as alternatives."""
-    for narrowed in (_ASIDE.sub("", statement), _EXPLANATION.split(statement)[0]):
-        if _numbers(narrowed) and len(narrowed) < len(statement):
-            return _answers(narrowed, prompt, pick)
+    statement = _DENIED.sub("", statement)
+    for narrow in (lambda text: _ASIDE.sub("", text), lambda text: _EXPLANATION.split(text)[0]):
+        statement = narrow(statement) if _numbers(narrow(statement)) else statement
     result = statement.rpartition("=")[2]
     if "=" in statement and _numbers(result):
         statement, pick = result, 0

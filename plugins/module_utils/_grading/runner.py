@@ -1,4 +1,4 @@
-"""The program inside the sandbox. It is passed as source, so it imports nothing of ours, and little else.
+"""The program inside the sandbox. It and peer.py are passed as source, and import only what loads fast.
 
 It forks before it reads its job. The child runs the model's code and never holds a test or an expected value. The
 parent, process 1 of the sandbox and so deaf to the child's signals, runs the tests, and alone can write the report.
@@ -14,9 +14,10 @@ import sys
 import time
 from _signal import ITIMER_PROF, ITIMER_REAL, SIG_DFL, SIGALRM, SIGINT, SIGPROF, setitimer, signal
 
+from .peer import Peer, Remote, Stopped, describe
+
 TYPE_CHECKING = False  # importing typing would double the time to start
 if TYPE_CHECKING:
-    from collections.abc import Callable
     from typing import Any, NoReturn
 
 CPU_SECONDS = 1.7  # for all of a reply's cases
@@ -26,155 +27,21 @@ TEST_CPU_SECONDS = 10
 IDLE_SECONDS = 5
 WALL_SECONDS = 45
 MEMORY_BYTES = 512 * 2**20
-RESULT_BYTES = 8 * 2**20
 OPEN_FILES = 32
 NOBODY = 65534
-
-_SCALARS = (bool, int, float, complex, str, bytes)
-_CONTAINERS = (list, tuple, set, frozenset)
-_TEXT_VALUES = {"Fraction": "fractions", "Decimal": "decimal", "date": "datetime", "datetime": "datetime"}
-
-
-class Stopped(BaseException):
-    """The model's code cannot go on. No Exception, so that neither it nor a test takes this for an error of its own."""
-
-
-class Remote:
-    """An object of the other process. It can be used, but equals nothing except itself."""
-
-    def __init__(self, peer: Peer, handle: int, kind: str) -> None:
-        self._peer, self._handle, self._kind = peer, handle, kind
-
-    def __call__(self, *args: Any, **keywords: Any) -> Any:
-        return self._peer.ask("call", self, keywords, *args)
-
-    def __getattr__(self, name: str) -> Any:
-        return self._peer.ask("getattr", self, name)
-
-    def __getitem__(self, key: Any) -> Any:
-        return self.__getattr__("__getitem__")(key)
-
-    def __iter__(self) -> Any:
-        return self._peer.ask("iter", self)
-
-    def __next__(self) -> Any:
-        return self._peer.ask("next", self)
-
-    def __len__(self) -> int:
-        return self._peer.ask("len", self)
-
-    def __bool__(self) -> bool:
-        return self._peer.ask("bool", self)
-
-    def __repr__(self) -> str:
-        return f"<{self._kind} object>"
-
-
-class Peer:
-    """Calls between the two processes. Plain data is copied, and anything else stays where it is."""
-
-    def __init__(self, reader: int, writer: int, operations: dict[str, Callable[..., Any]]) -> None:
-        self.reader, self.writer = os.fdopen(reader, "rb"), os.fdopen(writer, "wb")
-        self.operations = {"call": lambda f, keywords, *args: f(*args, **keywords), "iter": iter, "next": next}
-        self.operations.update(operations)
-        self.lent: list[Any] = []
-        self.stopped = ""
-
-    def ask(self, operation: str, *args: Any) -> Any:
-        self.send("ask", operation, self.pack(args))
-        kind, *content = self.serve()
-        if kind == "stop":
-            self.stop(content[0])
-        result, changed = content
-        for mine, theirs in zip(args, changed):  # a test may look at what became of its arguments
-            if type(mine) in (list, dict, set) and mine != theirs:
-                mine.clear()
-                (mine.extend if isinstance(mine, list) else mine.update)(theirs)
-        if kind == "return":
-            return result
-        lineage, message = result
-        known = (getattr(builtins, name, None) for name in lineage)
-        base = next((each for each in known if isinstance(each, type) and issubclass(each, Exception)), Exception)
-        raise type(lineage[0], (base,), {"__init__": Exception.__init__, "__str__": Exception.__str__})(message)
-
-    def serve(self) -> list[Any]:
-        """Answer the other side's requests until it sends something else."""
-        while (message := self.receive())[0] == "ask":
-            _, operation, args = message
-            try:
-                try:
-                    outcome = "return", self.pack(self.operations[operation](*args))
-                except Exception as error:
-                    outcome = "raise", ([kind.__name__ for kind in type(error).__mro__], str(error)[:200])
-                self.send(*outcome, self.pack(args))
-            except BaseException as error:
-                self.send("stop", str(error) if isinstance(error, Stopped) else f"ended with {describe(error)}")
-        return message
-
-    def send(self, *message: Any) -> None:
-        setitimer(ITIMER_PROF, 0)
-        data = marshal.dumps(message)
-        if len(data) > RESULT_BYTES:
-            self.stop(f"gave a result of over {RESULT_BYTES >> 20} MB")
-        try:
-            self.writer.write(len(data).to_bytes(4, "big") + data)
-            self.writer.flush()
-        except OSError:
-            self.stop(self.cause_of_silence())
-
-    def receive(self) -> list[Any]:
-        size = int.from_bytes(self.reader.read(4), "big")
-        if not size:
-            self.stop(self.cause_of_silence())
-        try:
-            return list(self.unpack(marshal.loads(self.reader.read(size if size <= RESULT_BYTES else 0))))
-        except Exception:
-            self.stop("wrote something that is not a result")
-
-    def cause_of_silence(self) -> str:
-        os._exit(0)
-
-    def stop(self, reason: str) -> NoReturn:
-        self.stopped = reason
-        raise Stopped(reason)
-
-    def pack(self, value: Any) -> Any:
-        """Plain data, with subclasses reduced to their base; `...` opens the description of any other object."""
-        kind = type(value)
-        if value is None or kind in _SCALARS:
-            return value
-        if kind is Remote:
-            return ..., "yours", value._handle
-        if isinstance(value, dict):
-            return {self.pack(key): self.pack(item) for key, item in value.items()}
-        for base in (*_CONTAINERS, *_SCALARS):
-            if isinstance(value, base):
-                return base(map(self.pack, value)) if base in _CONTAINERS else marshal.loads(marshal.dumps(base(value)))
-        if _TEXT_VALUES.get(kind.__name__) == kind.__module__:
-            return ..., kind.__name__, str(value)
-        self.lent.append(value)
-        return ..., "mine", (len(self.lent) - 1, kind.__name__)
-
-    def unpack(self, data: Any) -> Any:
-        if isinstance(data, dict):
-            return {self.unpack(key): self.unpack(item) for key, item in data.items()}
-        if not isinstance(data, _CONTAINERS):
-            return data
-        if not (isinstance(data, tuple) and data and data[0] is ...):
-            return type(data)(map(self.unpack, data))
-        _, tag, content = data
-        if tag in _TEXT_VALUES:
-            kind = getattr(__import__(_TEXT_VALUES[tag]), tag)
-            return getattr(kind, "fromisoformat", kind)(content)
-        return self.lent[content] if tag == "yours" else Remote(self, *content)
 
 
 class Model(Peer):
     """The child's end: it loads and runs the model's code, on a budget of CPU time."""
 
     def __init__(self, reader: int, writer: int) -> None:
-        super().__init__(reader, writer, {"load": self.load, "getattr": getattr, "len": len, "bool": bool})
+        super().__init__(reader, writer)
+        self.operations["load"] = self.load
         signal(SIGPROF, lambda *_: self.stop("ran out of time"))
+
+    def send(self, *message: Any) -> None:
+        setitimer(ITIMER_PROF, 0)
+        super().send(*message)
 
     def receive(self) -> list[Any]:
         message = super().receive()
@@ -197,7 +64,7 @@ class Examiner(Peer):
     """The parent's end: it runs the cases, watches the clock, and reports."""
 
     def __init__(self, reader: int, writer: int, child: int) -> None:
-        super().__init__(reader, writer, {})
+        super().__init__(reader, writer)
         self.clock = ~child << 3 | 2  # what clock_getcpuclockid(3) gives
         self.job = marshal.loads(sys.stdin.buffer.read())
         self.report = os.fdopen(os.dup(1), "w", encoding="utf-8", errors="backslashreplace")
@@ -225,8 +92,14 @@ class Examiner(Peer):
             self.faults.append(self.stopped or fault)
         self.finish("")
 
+    def perform(self, operation: str, args: tuple[Any, ...]) -> Any:
+        """The model's code may use what a test hands it, but not follow attributes from there to the test itself."""
+        if operation in ("getattr", "setattr") and (type(args[0]).__module__ != "suite" or args[1].startswith("_")):
+            raise AttributeError(args[1])
+        return super().perform(operation, args)
+
     def call(self, *args: Any, **keywords: Any) -> Any:
-        self.last_call = f"{self.job['function']}({repr(list(args))[1:-1][:100]})"
+        self.last_call = f"{self.job['function']}({', '.join(map(show, args))[:100]})"
         result = self.function(*args, **keywords)
         self.last_call += f" returned {show(result)}"
         return result
@@ -257,7 +130,7 @@ class Examiner(Peer):
 
     def cause_of_silence(self) -> str:
         spent = time.clock_gettime(self.clock) >= CPU_SECONDS
-        return "ran out of time" if spent else "exited before it returned"
+        return "ran out of time" if spent else super().cause_of_silence()
 
     def tick(self, *_: Any) -> None:
         """Tell code that sleeps from code that waits its turn on a busy CPU: only the latter gets on at all."""
@@ -300,10 +173,6 @@ def show(value: Any) -> str:
         return "a number too long to show"
 
 
-def describe(error: BaseException) -> str:
-    return f"{type(error).__name__}: {error}".removesuffix(": ")
-
-
 def give_up_privileges() -> None:
     """Leave root, whom no process limit binds, and keep the child from attaching to this process."""
     if os.getuid() == 0:
@@ -311,10 +180,10 @@ def give_up_privileges() -> None:
         os.setgid(NOBODY)
         os.setuid(NOBODY)
     try:
-        import _ctypes  # ctypes itself is slow to load
+        ffi: Any = __import__("_ctypes")  # ctypes itself is slow to load
     except ImportError:
         return  # then the model's code has no way to call ptrace either
-    _ctypes.call_function(_ctypes.dlsym(_ctypes.dlopen(None), "prctl"), (4, 0, 0, 0, 0))  # PR_SET_DUMPABLE
+    ffi.call_function(ffi.dlsym(ffi.dlopen(None), "prctl"), (4, 0, 0, 0, 0))  # PR_SET_DUMPABLE
 
 
 def limit(**limits: int) -> None:
@@ -339,7 +208,7 @@ def main() -> None:
     limit(AS=MEMORY_BYTES, FSIZE=0, CORE=0, NOFILE=OPEN_FILES, MSGQUEUE=0)
     requests, results = os.pipe(), os.pipe()
     child = os.fork()
-    limit(NPROC=0)
+    limit(NPROC=0, CPU=2 * TEST_CPU_SECONDS)
     if child == 0:
         silence(0, 1, 2)
         os.close(requests[1])
@@ -352,7 +221,3 @@ def main() -> None:
     examiner = Examiner(results[0], requests[1], child)
     silence(1)
     examiner.run()
-
-
-if __name__ == "__main__":
-    main()

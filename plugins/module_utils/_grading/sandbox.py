@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-
 import functools
 import inspect
 import marshal
@@ -16,9 +15,18 @@ from typing import Any
 
 from .._errors import SlotbenchError
 from .._text import excerpt
-from . import runner
+from . import peer, runner
 
-_RUNNER_SOURCE = inspect.getsource(runner)
+# Inside there is no file of ours to import, so the two modules arrive as arguments.
+_BOOTSTRAP = """
+import sys
+for name in ("peer", "runner"):
+    module = sys.modules["inside." + name] = type(sys)("inside." + name)
+    module.__package__ = "inside"
+    exec(sys.argv.pop(1), vars(module))
+module.main()
+"""
+_PROGRAM = ["-c", _BOOTSTRAP, inspect.getsource(peer), inspect.getsource(runner)]
 _ISOLATION = "--unshare-ipc --unshare-pid --unshare-net --unshare-uts --unshare-cgroup-try --hostname sandbox"
 _LIFETIME = "--as-pid-1 --die-with-parent --new-session --cap-drop ALL"
 # Root keeps just what the runner needs to become nobody; anyone else is nobody in a user namespace.
@@ -70,7 +78,7 @@ def _working_command(bubblewrap: str) -> list[str]:
     causes = []
     for identity in (_AS_ROOT, _AS_USER) if os.geteuid() == 0 else (_AS_USER,):
         command = [bubblewrap, *f"{_ISOLATION} {_LIFETIME} {identity}".split(), *_mounts(python)]
-        command += [str(python), "-sSB", "-Xutf8", "-Wignore", "-c", _RUNNER_SOURCE]
+        command += [str(python), "-sSB", "-Xutf8", "-Wignore", *_PROGRAM]
         try:
             cases = [{"args": "[]", "raises": "BlockingIOError"}]
             if _run(command, program=program, function="probe", cases=cases, setup=[]) == [""]:
@@ -97,7 +105,7 @@ def _mounts(python: Path) -> list[str]:
     paths = [path for path in (python, *folders, *libraries, Path("/etc/ld.so.cache")) if path.exists()]
     options = ["--dir", "/dev"]
     for parent in sorted({parent for path in paths for parent in path.parents}):
-        options += ["--dir", str(parent)]  # the parents that a bind makes by itself are closed to nobody
+        options += ["--dir", str(parent)]  # the parents that a bind makes by itself are closed to all but root
     for path in paths:
         options += ["--ro-bind", str(path), str(path)]
     if (packages := stdlib / "site-packages").is_dir() and not packages.is_symlink():

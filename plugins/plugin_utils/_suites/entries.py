@@ -11,8 +11,8 @@ from typing import Any
 
 from ...module_utils._errors import InputError
 from ...module_utils._grading.numeric import parse_number
-from ...module_utils._grading.programs import completed, parse
 from ...module_utils._grading.rules import COUNTERS, RULES
+from ...module_utils._grading.syntax import completed, parse
 from ...module_utils._grading.task import CATEGORIES, Task
 from ...module_utils._text import did_you_mean, excerpt
 from .._yaml import Located, as_written

@@ -48,8 +48,8 @@ def _locate(name: str, base: Path) -> str | Path:
         return name.lower()
     if not _EXTENSION.search(name):
         raise InputError(
-            f"The suite {excerpt(name)!r} is neither built in ({', '.join(BUILTIN_SUITES)}) nor a .yml, .yaml, .jsonl or "
-            f".jsonl.gz file.{did_you_mean(name, BUILTIN_SUITES)}"
+            f"The suite {excerpt(name)!r} is neither built in ({', '.join(BUILTIN_SUITES)}) "
+            f"nor a .yml, .yaml, .jsonl or .jsonl.gz file.{did_you_mean(name, BUILTIN_SUITES)}"
         )
     try:
         path = base / Path(name).expanduser()

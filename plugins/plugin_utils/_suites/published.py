@@ -48,7 +48,7 @@ def entry_from_line(line: str) -> dict[str, Any]:
     if "question" in record or "problem" in record:
         return _number_entry(record)
     raise EntryError(
-        "expected the keys of HumanEval (prompt, entry_point, test), GSM8K (question, answer) or AIME (problem, answer)."
+        "needs the keys of HumanEval (prompt, entry_point, test), GSM8K (question, answer) or AIME (problem, answer)."
     )
 
 
