@@ -124,7 +124,7 @@ models_dir:
   returned: success
   type: str
 folders:
-  description: The C(path) and C(owner) of each folder to make.
+  description: The C(path) of each folder to make, with an C(owner) if it is the account's.
   returned: success
   type: list
   elements: dict

@@ -120,7 +120,7 @@ class _Planner:
             folders=self._folders(instances),
             instances=instances,
             retired_units=retired,
-            retired_files=[str(path) for unit in retired for path in (self.unit_dir / unit, self._cpuinfo_path(unit))],
+            retired_files=[str(path) for unit in retired for path in self._files_of(unit)],
             notes=self._overridden(),
         )
 
@@ -170,6 +170,11 @@ class _Planner:
     def _cpuinfo_path(self, unit: str) -> Path:
         return self.unit_dir / f"{unit}.d/cpuinfo"
 
+    def _files_of(self, unit: str) -> tuple[Path, Path]:
+        """What to remove with a unit of ours: its folder too, unless the user has put a drop-in there."""
+        cpuinfo = self._cpuinfo_path(unit)
+        return self.unit_dir / unit, cpuinfo if set(cpuinfo.parent.glob("*")) - {cpuinfo} else cpuinfo.parent
+
     def _check_ports(self, instances: list[Instance], managed_units: list[str]) -> None:
         services = (systemd.show_service(unit, self.root) for unit in managed_units)
         held_by_us = {_address_of(service)[1] for service in services if service and service.pid}
@@ -184,7 +189,7 @@ class _Planner:
     def _folders(self, instances: list[Instance]) -> list[dict[str, str]]:
         """The folders for our files, and those of the account that are missing: existing ones keep their owner."""
         for_models = [] if self.existing else [self.account.home, self.models_dir]
-        return [{"path": str(self._cpuinfo_path(instance.unit).parent), "owner": "root"} for instance in instances] + [
+        return [{"path": str(self._cpuinfo_path(instance.unit).parent)} for instance in instances] + [
             {"path": path, "owner": self.account.name} for path in for_models if not Path(path).exists()
         ]
 

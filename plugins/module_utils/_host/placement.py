@@ -46,19 +46,18 @@ def serving_order(host: Host) -> tuple[Node, ...]:
 
 def locate(urls: Sequence[str], host: Host, root: Path = Path("/")) -> list[Placement]:
     """The placement of the general instance and, if a second URL is given, of the coding instance."""
-    order = serving_order(host)
-    tenants: dict[str, _Tenant] = {}  # by process, so that two spellings of one address are one instance
+    order = [node for node in serving_order(host) if node.memory_gb] or host.nodes
+    tenants: dict[int | str, _Tenant] = {}  # by socket, so that two spellings of one address are one instance
     keys = []
     for position, url in enumerate(urls):
         name, port = split_address(url)
         addresses = local_addresses(name, host.name, root)
-        servers = (find_server(listener, root) for listener in listeners(port, addresses, root)) if addresses else ()
-        server = next(filter(None, servers), None)
-        keys.append(server.identity if server else url)
-        if server:
-            tenants[server.identity] = _Tenant(server, _nodes_of(server, host), memory_limits_gb(root, server.cgroups))
+        sockets = listeners(port, addresses, root) if addresses else []
+        keys.append(key := sockets[0].inode if sockets else url)
+        if server := next(filter(None, (find_server(listener, root) for listener in sockets)), None):
+            tenants[key] = _Tenant(server, _nodes_of(server, host), memory_limits_gb(root, server.cgroups))
         elif addresses:
-            tenants.setdefault(url, _Tenant(None, (order[position % len(order)],), {}))
+            tenants.setdefault(key, _Tenant(None, (order[position % len(order)],), {}))
     everyone = list(tenants.values())
     return [_place(tenants[key], everyone, host, root) if key in tenants else Placement() for key in keys]
 

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import re
-import shlex
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -49,9 +48,15 @@ def show_service(name: str, root: Path) -> Service | None:
         group=properties.get("Group", ""),
         command=command,
         memory_nodes=membind[1] if membind else mask,
-        environment={**assignments(shlex.split(properties.get("Environment", ""))), **from_files},
+        environment={**assignments(_words(properties.get("Environment", ""))), **from_files},
         file_environment=from_files,
     )
+
+
+def _words(text: str) -> list[str]:
+    """The words as systemctl quotes them. shlex would keep the backslash before a `$`."""
+    pairs = re.findall(r'"((?:\\.|[^"\\])*)"|(\S+)', text)
+    return [bare or re.sub(r"\\(.)", r"\1", quoted) for quoted, bare in pairs]
 
 
 def _environment_file(path: Path) -> dict[str, str]:

@@ -44,7 +44,7 @@
       ansible.builtin.file:
         path: "{{ item.path }}"
         state: directory
-        owner: "{{ item.owner }}"
+        owner: "{{ item.owner | default(omit) }}"
         mode: "0755"
       loop: "{{ instances_plan.folders }}"
       loop_control:
