@@ -15,6 +15,8 @@ _ARTICLE = re.compile(r"^(?:the|an?) (?=\w)")
 _COPULA = re.compile(r" (?:is|are|was|were|will be|would be)\b:? |(?<=\bit's) |: ")
 _HEDGE = re.compile(r"\b(?:not|no|never|neither|nor|or|and|than|if|maybe)\b|n't\b|[,;?]")
 _REASON = re.compile(r",? (?:because|since|as) | \((?!or )| [-–—] |(?<=^yes)[,:;] (?!no\b)|(?<=^no)[,:;] (?!yes\b)")
+_SECOND_THOUGHT = re.compile(r"\b(?:But|However|Actually|Wait)\b")
+_OPTION = re.compile(r"(?:option )?\(?(\w)(?:\)|[.:] |$)")
 _DENIAL = r"(?:\bnot|n't|\bnever|\bneither|\bnor|\bor) (?:the |an? |be |in |on )?"
 _ITEM_BREAK = re.compile(r"[,;/\n]|\bor\b|\band\b")
 _LEAD_IN = re.compile(
@@ -78,7 +80,8 @@ def _conclusions(text: str, known: list[str]) -> list[str]:
         return []
     last = parts[-1][-STATEMENT_CHARS:]
     if len(parts) > 1 and not any(short[1:3]) and not _asserts(normalized(last), known):
-        return [parts[0][:STATEMENT_CHARS], last] if short[0] or len(parts) <= 3 else [last]
+        stands = (short[0] or len(parts) <= 3) and not _SECOND_THOUGHT.search(text)
+        return [parts[0][:STATEMENT_CHARS], last] if stands else [last]
     return [last]
 
 
@@ -88,6 +91,8 @@ def _asserts(statement: str, accepted: list[str]) -> bool:
     readings = [statement, claim]
     claim = re.sub(r"^(?:so|therefore|thus|hence)\b,? ", "", claim)
     readings.append(claim)
+    if (option := _OPTION.match(claim)) and claim.count(")") <= 1:
+        readings.append(option[1])  # of a multiple choice: "(B) Paris"
     for verb in _COPULA.finditer(claim):
         before, after = claim[: verb.start()], claim[verb.end() :]
         if not _HEDGE.search(before):

@@ -27,7 +27,7 @@ _WORDS = (  # noqa: SIM905
 ).split()
 _WORD = re.compile(rf"(?<![\w-])(?<!ty )({'|'.join(_WORDS)})(?![\w-]| (?:hundred|thousand|million))", re.I | re.A)
 _LIST_GAP = re.compile(r"(?:[\s,;*|•%-]|\b(?:or|and|maybe|perhaps|possibly|to)\b)+")
-_STEP_LABEL = re.compile(r"^[ *#]{0,6}(?:Step \d{1,2}\b|\d{1,2}[.)](?= +[^\d\s]))")
+_STEP_LABEL = re.compile(r"^[ *#]{0,6}(?:Step \d{1,2}\b|\d{1,2}[.)](?= +\S))", re.MULTILINE)
 _BOLD = re.compile(r"\*\*([^*\n]{1,80})\*\*")
 _ASIDE = re.compile(r"\((?!or )[^()\n]{1,80}\)")
 _EXPLANATION = re.compile(r"\b(?:because|since|which|as)\b")
@@ -50,14 +50,12 @@ def parse_number(text: str) -> Fraction | None:
 
 def grade_number(task: Task, text: str, truncated: bool) -> Verdict | None:
     """The verdict on the reply's final number, or None when it gives none."""
+    given = {number.value for number in _numbers(_plain(task.prompt))}
     stated = ((_digits(each.text), each.is_final) for each in stated_answers(text, truncated))
-    statement = next((said for said, is_final in stated if (is_final and _numbers(said)) or _is_bare(said)), "")
-    if statement:
-        values = _answers(statement, task.prompt, pick=0)
-    elif truncated:
+    statement = next((said for said, is_final in stated if _numbers(said) and (is_final or _is_bare(said, given))), "")
+    if not statement and truncated:
         return None
-    else:
-        values = _answers(_conclusion(text), task.prompt, pick=-1)
+    values = _answers(statement or _conclusion(text), given, leads=bool(statement))
     if not values:
         return None
     answer = ", ".join(map(_show, values[:10]))
@@ -69,49 +67,52 @@ def grade_number(task: Task, text: str, truncated: bool) -> Verdict | None:
     return Verdict(WRONG, f"answered {answer}, expected {_show(expected)}", answer)
 
 
-def _is_bare(statement: str) -> bool:
-    """Whether a sentence opens with its number, and is no step of a calculation."""
-    numbers = _numbers(statement)
-    is_step = "=" in _EXPLANATION.split(_ASIDE.sub("", statement[numbers[0].end :]))[0] if numbers else True
-    return not is_step and len(statement[: numbers[0].start].split()) <= 2
+def _is_bare(statement: str, given: set[Fraction]) -> bool:
+    """Whether a sentence gets straight to its number, and is no step of a calculation."""
+    first = _numbers(statement)[0]
+    words = re.findall(r"\w+", statement[: first.start])
+    is_step = "=" in _EXPLANATION.split(_ASIDE.sub("", statement[first.end :]))[0]
+    return not is_step and len(words) <= (1 if first.value in given else 2)
 
 
 def _conclusion(text: str) -> str:
     """The sentence that holds the answer of a reply that marks none; of a list of numbers, all of it."""
     tail = _plain(text[-_SEARCHED_CHARS:])
-    lines = [_STEP_LABEL.sub("", line) for line in tail.splitlines() if line.strip()]
-    bare = [parse_number(line.strip("*`-• .")) is not None for line in lines]
-    if len(lines) > 1 and bare[-1] and bare[-2]:
-        return " ".join(line for line, is_bare in zip(lines, bare) if is_bare)
-    if len(text) <= _SEARCHED_CHARS and sum(bare) == 1 and bare[0]:
-        return lines[0]  # the answer first, then the working
-    sentences = [sentence for line in lines for sentence in SENTENCE_END.split(line)]
+    unlabelled, labels = _STEP_LABEL.subn("", tail)
+    lines = (unlabelled if labels > 1 else tail).splitlines()
+    sentences = [sentence for line in lines for sentence in SENTENCE_END.split(line) if sentence.strip()]
+    bare = [sentence for sentence in sentences if parse_number(sentence.strip("-•*` .,")) is not None]
+    if len(bare) > max(len(sentences) / 2, 1):
+        return " ".join(sentence.rstrip(".") for sentence in bare)
+    if bare and bare == sentences[:1] and len(text) <= _SEARCHED_CHARS:
+        return bare[0]  # the answer first, then the working
     last = next(filter(_numbers, reversed(sentences)), "")
     return last[-STATEMENT_CHARS:] or _digits(sentences[-1] if sentences else "")
 
 
-def _answers(statement: str, prompt: str, pick: int) -> list[Fraction]:
-    """The one number that a sentence asserts, or all that it offers as alternatives."""
+def _answers(statement: str, given: set[Fraction], leads: bool) -> list[Fraction]:
+    """The one number that a sentence asserts, or all of them if that one is among alternatives.
+
+    It is the first if the answer `leads` the sentence; else the last that is not `given` in the question.
+    """
     statement = _DENIED.sub("", statement)
     for narrow in (lambda text: _ASIDE.sub("", text), lambda text: _EXPLANATION.split(text)[0]):
         statement = narrow(statement) if _numbers(narrow(statement)) else statement
-    result = statement.rpartition("=")[2]
-    if "=" in statement and _numbers(result):
-        statement, pick = result, 0
+    if "=" in statement and _numbers(result := statement.rpartition("=")[2]):
+        statement, leads = result, True
     numbers = _numbers(statement)
-    values = list(dict.fromkeys(number.value for number in numbers))
-    given = {number.value for number in _numbers(_plain(prompt))}
+    if not numbers:
+        return []
+    spans = [match.span() for match in _BOLD.finditer(statement)]
+    bold = [number for number in numbers if any(start < number.start < end for start, end in spans)]
+    news = [number for number in numbers if number.value not in given]
+    answer = bold[0] if len(bold) == 1 else numbers[0] if leads else (news or numbers)[-1]
     for left, right in zip(numbers, numbers[1:]):
-        is_clause = len(numbers) == 2 and left.value in given and statement[: left.start].strip() and pick
         gap = statement[left.end : right.start]
-        if _LIST_GAP.fullmatch(gap) and not (is_clause and gap == ", "):  # as in "On day 3, 18 are left"
-            return values
-    bold = [number.value for span in _BOLD.findall(statement) for number in _numbers(span)]
-    if len(set(bold)) == 1:
-        return bold[:1]
-    if pick:  # "She has 18 eggs after 3 days": the 3 is the question's
-        values = [number.value for number in numbers if number.value not in given] or values
-    return [values[pick]] if values else []
+        is_clause = gap == ", " and news == [right] and len(numbers) == 2 and left.start > 0  # "On day 3, 18 are left"
+        if answer in (left, right) and _LIST_GAP.fullmatch(gap) and not is_clause:
+            return list(dict.fromkeys(number.value for number in numbers))
+    return [answer.value]
 
 
 def _plain(text: str) -> str:

@@ -22,6 +22,10 @@ _CALL = re.compile(r"[\w.]{1,80}\(")
 _CORRECTION = re.compile(
     r"\b(?:correct(?:ed|ion)|correct (?:version|code|one)|fix|fixed|final|revised|wait|mistake|wrong|bug)\b", re.I
 )
+_OLD_VERSION = re.compile(
+    r"(?:^[#* ]*|\b(?:is|'s|The) (?:the |your )?)(?:original|buggy|wrong|old|before)(?: \w+){0,2}[:*\s]*\Z", re.I | re.M
+)
+_INTRODUCTION = re.compile(r"\A[A-Z][^\n]*[:.]\n")
 _TAGS = re.compile(r"</?(?:code|pre)>|\[/?PYTHON\]|\\(?:begin|end)\{code\}|^`(?=def )|(?<=[^`\s])`\Z", re.MULTILINE)
 
 
@@ -42,21 +46,25 @@ class Program(NamedTuple):
 def extract_program(text: str, function: str, stub: str, prompt: str, truncated: bool) -> Program:
     """The function that the reply offers, with what it needs from the stub and from the other blocks.
 
-    That is its first version, since later ones are variants, unless it repeats the prompt or is corrected later.
+    That is its first version, since later ones are variants, unless it is the old code or is corrected later.
     """
     header = _header(function)
     chosen: Program | NoProgram | None = None
+    chosen_is_old = False
     support = []
     for block in _code_blocks(_TAGS.sub("", text), header, stub):
         statements, fault = _salvage(block.text, header, unfinished=truncated and not block.closed)
         support += [each for each in statements if _is_support(each) and not defines(each, function)]
-        is_echo = isinstance(chosen, Program) and chosen.is_echo
-        if chosen and not is_echo and not _CORRECTION.search(block.lead_in):
-            continue
+        version: Program | NoProgram
         if fault and header.search(block.text):
-            chosen = NoProgram(fault)
+            version, is_old = NoProgram(fault), False
         elif any(defines(each, function) and not is_empty(each) for each in statements):
-            chosen = Program(block.text.strip("\n"), statements, _is_echo(statements, function, prompt))
+            version = Program(block.text.strip("\n"), statements, _is_echo(statements, function, prompt))
+            is_old = version.is_echo or bool(_OLD_VERSION.search(block.lead_in))
+        else:
+            continue
+        if not chosen or (not is_old and (chosen_is_old or _CORRECTION.search(block.lead_in))):
+            chosen, chosen_is_old = version, is_old
     if not isinstance(chosen, Program):
         raise chosen or NoProgram(_absence(function, support))
     own = set(chosen.statements)
@@ -75,7 +83,7 @@ def _code_blocks(text: str, header: re.Pattern[str], stub: str) -> list[Block]:
         if stub:
             bodies = blocks or [Block(text, closed=False)]
             return [block._replace(text=_continued(stub, block.text)) for block in bodies[:MAX_BLOCKS]]
-    return blocks[:MAX_BLOCKS]
+    return blocks[:MAX_BLOCKS] or [Block(text, closed=False)]
 
 
 def _header(function: str) -> re.Pattern[str]:
@@ -88,7 +96,7 @@ def _continued(stub: str, body: str) -> str:
     """The stub with a bare body, however that is indented."""
     if not re.search(r"\b(?:return|yield|raise)\b", body) or len(body) > MAX_CODE_CHARS:
         return body
-    body = body.strip("\n")
+    body = _INTRODUCTION.sub("", body).strip("\n") or body
     indented = textwrap.indent(textwrap.dedent(body), "    ")
     for attempt in (body, indented, "    " + body.lstrip()):
         try:
