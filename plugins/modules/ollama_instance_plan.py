@@ -103,18 +103,19 @@ instances:
     share:
       description: Its C(cpus), its number of C(threads), and the C(memory_nodes) that it is bound to.
       type: dict
-    files:
-      description: The content of each of its files, by path.
-      type: dict
     installed:
       description: Whether systemd already knows the unit.
       type: bool
     state:
-      description: V(started) if it is running with these files already, and otherwise V(restarted).
+      description: V(started) if it is running from the planned files already, and otherwise V(restarted).
       type: str
     summary:
       description: The above in one line.
       type: str
+files:
+  description: The content of each unit, drop-in and view of C(/proc/cpuinfo), by path.
+  returned: success
+  type: dict
 account:
   description: The C(name), C(home) and C(shell) of the user that runs the instances, who may not exist yet.
   returned: success
@@ -167,7 +168,9 @@ def main() -> None:
         module.fail_json(msg=str(error))
     for note in plan.pop("notes"):
         module.warn(note)
-    module.exit_json(changed=False, **plan)
+    # Kept apart from the instances, which Ansible prints whole when a loop over them fails.
+    files = {path: text for instance in plan["instances"] for path, text in instance.pop("files").items()}
+    module.exit_json(changed=False, files=files, **plan)
 
 
 if __name__ == "__main__":

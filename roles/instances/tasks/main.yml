@@ -55,7 +55,7 @@
         dest: "{{ item.key }}"
         content: "{{ item.value }}"
         mode: "0644"
-      loop: "{{ instances_plan.instances | map(attribute='files') | combine | dict2items }}"
+      loop: "{{ instances_plan.files | dict2items }}"
       loop_control:
         label: "{{ item.key }}"
 
