@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import zlib
 from collections import Counter
 from pathlib import Path
 
@@ -32,7 +33,7 @@ _FRAMES = {
     "predict": "What does this Python code print?\n```python\n{code}```\nReply with only the output.",
     "extract": "Text: {passage}\nQuestion: {prompt}",
 }
-_AUTHORING_KEYS = ("kind", "level", "code", "passage")
+_AUTHORING_KEYS = ("kind", "level", "variant", "code", "passage")
 
 
 def builtin_entries(name: str) -> list[Entry]:
@@ -62,7 +63,7 @@ def _read(source: str) -> list[Entry]:
 def _balanced(tasks: list[Entry]) -> list[Entry]:
     """Order tasks so that every prefix has about the whole's share of each level, kind, and pair of the two."""
     queues: dict[tuple[int, str], list[Entry]] = {}
-    for task in tasks:
+    for task in sorted(tasks, key=_place_among_equals):
         queues.setdefault((task["level"], task["kind"]), []).append(task)
     totals = Counter(group for task in tasks for group in _groups((task["level"], task["kind"])))
     owed: Counter[object] = Counter()  # how far each group lags its share, times len(tasks) to stay in integers
@@ -73,6 +74,11 @@ def _balanced(tasks: list[Entry]) -> list[Entry]:
         owed.subtract(dict.fromkeys(_groups(pair), len(tasks)))
         ordered.append(queues[pair].pop(0))
     return ordered
+
+
+def _place_among_equals(task: Entry) -> tuple[int, int]:
+    """Scrambled, since files list the textbook tasks first; and no template twice until all have been used."""
+    return task.get("variant", 1), zlib.crc32(task["id"].encode())
 
 
 def _groups(pair: tuple[int, str]) -> tuple[object, ...]:

@@ -10,8 +10,7 @@ from typing import Any, TypeVar
 T = TypeVar("T")
 Entry = dict[str, Any]
 
-VARIANTS = 2  # tasks drawn from each template
-
+_VARIANTS = 2  # tasks drawn from each template
 _NAMES = ("Alice", "Bruno", "Carla", "David", "Elena", "Felix", "Grace", "Hugo", "Irene", "Jonas", "Karim", "Laura")
 
 
@@ -50,19 +49,22 @@ def choice_task(question: str, answer: str, options: Sequence[str], noun: str) -
 
 
 def generate(templates_by_level: Mapping[int, Sequence[Template]]) -> list[Entry]:
-    """Every template's tasks, with each template used once before any is repeated."""
+    """The tasks of every template."""
     return [
-        {"id": f"{template.__name__}_{variant}", "level": level, **_draw(template, variant)}
-        for variant in range(1, VARIANTS + 1)
+        {"id": f"{template.__name__}_{variant}", "level": level, "variant": variant, **entry}
         for level, templates in templates_by_level.items()
         for template in templates
+        for variant, entry in enumerate(_variants(template), 1)
     ]
 
 
-def _draw(template: Template, variant: int) -> Entry:
-    """Draw until the answer is not a number that could be copied from the question."""
-    dice = Dice(f"{template.__name__}/{variant}")
-    while True:
+def _variants(template: Template) -> list[Entry]:
+    """Tasks with different answers, none of them a number that could be copied from the question."""
+    dice = Dice(template.__name__)
+    by_answer: dict[str, Entry] = {}
+    while len(by_answer) < _VARIANTS:
         entry = template(dice)
-        if str(entry.get("number")) not in re.findall(r"\d+", entry["prompt"]):
-            return entry
+        answer = str(entry["number"] if "number" in entry else entry["text"])
+        if answer not in re.findall(r"\d+", entry["prompt"]):
+            by_answer.setdefault(answer, entry)
+    return list(by_answer.values())

@@ -63,7 +63,8 @@ def discount(dice: Dice) -> Entry:
 def fuel(dice: Dice) -> Entry:
     per_litre, litres, wanted = dice.between(11, 16), dice.between(3, 6), dice.between(7, 12)
     return number_task(
-        f"A van drives {per_litre * litres} km on {litres} litres of fuel. How many km does it drive on {wanted} litres?",
+        f"A van drives {per_litre * litres} km on {litres} litres of fuel. "
+        f"How many km does it drive on {wanted} litres?",
         per_litre * wanted,
     )
 

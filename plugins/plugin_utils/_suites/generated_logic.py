@@ -96,7 +96,8 @@ def walk_home(dice: Dice) -> Entry:
     out, back = _COMPASS[way], _COMPASS[way - 2]
     first, second, third = dice.between(12, 25), dice.between(3, 9), dice.between(4, 11)
     return number_task(
-        f"A robot moves {first} m {out}, {second} m {back}, then {third} m {out}. How many metres is it from its start?",
+        f"A robot moves {first} m {out}, {second} m {back}, then {third} m {out}. "
+        "How many metres is it from its start?",
         first - second + third,
     )
 

@@ -146,7 +146,9 @@
 
 - id: final_dish
   level: 2
-  passage: Gil wanted the salmon, but it had run out. He skipped the lasagne and had what Mona had. She chose risotto over curry.
+  passage: >-
+    Gil wanted the salmon, but it had run out. He skipped the lasagne and had what Mona had. She chose risotto
+    over curry.
   prompt: What did Gil eat? Reply with only the dish.
   text: risotto
   not: [salmon, lasagne, curry]
@@ -174,8 +176,12 @@
 
 - id: unpaid_totals
   level: 3
-  passage: Acme $40 unpaid. Birk $25 paid. Acme $15 paid. Birk $30 unpaid. Acme $22 unpaid. Cato $18 paid. Birk $9 unpaid.
-  prompt: Who still owes how much? Reply with only a JSON object from name to integer total, omitting those who owe nothing.
+  passage: >-
+    Acme $40 unpaid. Birk $25 paid. Acme $15 paid. Birk $30 unpaid. Acme $22 unpaid. Cato $18 paid. Birk $9
+    unpaid.
+  prompt: >-
+    Who still owes how much? Reply with only a JSON object from name to integer total, omitting those who owe
+    nothing.
   reference: '{"Acme": 62, "Birk": 39}'
   rules: {json: {Acme: 62, Birk: 39}}
 
@@ -198,7 +204,9 @@
   passage: >-
     Elm: 2 rooms, $900, pets. Fir: 3 rooms, $1000, pets. Oak: 3 rooms, $950, no pets. Ash: 4 rooms, $980, pets.
     Yew: 1 room, $600, pets. Bay: 2 rooms, $870, pets.
-  prompt: Which flats allow pets, have 2 or more rooms and cost under $1000? Reply with only a JSON array of names, cheapest first.
+  prompt: >-
+    Which flats allow pets, have 2 or more rooms and cost under $1000? Reply with only a JSON array of names,
+    cheapest first.
   reference: '["Bay", "Elm", "Ash"]'
   rules: {json: [Bay, Elm, Ash]}
 

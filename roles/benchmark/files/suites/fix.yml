@@ -334,7 +334,7 @@
     - {args: [[9, 3, 3, 10]], expect: [-6, 0, 7]}
 
 - id: extension
-  level: 2
+  level: 3
   prompt: return what follows the last dot in a file name, or "" if there is no dot
   code: |
     def extension(name):
@@ -514,7 +514,8 @@
 
 - id: leaderboard
   level: 3
-  prompt: return the names in a dict by score, highest first, with ties in alphabetical order
+  prompt: >-
+    take a dict of name to score and return a list of the names, highest score first, with ties in alphabetical order
   code: |
     def leaderboard(scores):
         return sorted(scores, key=lambda name: (scores[name], name), reverse=True)

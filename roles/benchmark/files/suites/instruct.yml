@@ -2,9 +2,9 @@
 # Instructions that a program can check. A prompt states every rule that could fail an honest reply.
 - id: include_word
   level: 1
-  prompt: Write one sentence of 5 to 25 words about the sea that includes the word "lantern".
+  prompt: Write one sentence of 5 to 25 words about the sea that includes the exact word "lantern".
   reference: A lantern swayed above the dark sea.
-  rules: {sentences: 1, words: [5, 25], include: [lantern], exclude: [sentence]}
+  rules: {sentences: 1, words: [5, 25], include: [lantern]}
 
 - id: to_upper_case
   level: 1
@@ -56,9 +56,9 @@
 
 - id: two_words
   level: 1
-  prompt: Write one sentence of 5 to 25 words that includes both "bicycle" and "rain".
+  prompt: Write one sentence of 5 to 25 words that includes the exact words "bicycle" and "rain".
   reference: I left my bicycle out in the rain.
-  rules: {words: [5, 25], include: [bicycle, rain], exclude: [sentence], sentences: 1}
+  rules: {words: [5, 25], include: [bicycle, rain], sentences: 1}
 
 - id: numbered_list
   level: 1
@@ -68,15 +68,17 @@
 
 - id: sort_words
   level: 2
-  prompt: 'Sort these alphabetically and reply with only the words, separated by commas: pear, cherry, mango, apple, fig'
+  prompt: >-
+    Sort these alphabetically and reply with only the words, separated by commas: pear, cherry, mango, apple,
+    fig
   reference: apple, cherry, fig, mango, pear
   rules: {matches: '(?i)apple, ?cherry, ?fig, ?mango, ?pear\.?'}
 
 - id: avoid_words
   level: 2
-  prompt: Describe winter in one sentence of 6 to 25 words without using "winter", "cold", "snow" or "the".
+  prompt: Describe winter in 6 to 25 words. Use the word "frost", but not "winter", "cold", "snow" or "the".
   reference: Short days bring frost and long, quiet nights.
-  rules: {sentences: 1, words: [6, 25], exclude: [winter, cold, snow, the]}
+  rules: {words: [6, 25], include: [frost], exclude: [winter, cold, snow, the]}
 
 - id: closing_word
   level: 2
@@ -112,7 +114,7 @@
   level: 2
   prompt: Name one metal in a single word between <metal> and </metal>. Write nothing else.
   reference: <metal>copper</metal>
-  rules: {matches: '`*<metal>\s*[A-Za-z]{3,}\s*</metal>`*', exclude: [and]}
+  rules: {matches: '`*<metal>\s*[A-Za-z]{3,}\s*</metal>`*'}
 
 - id: count_down
   level: 2
@@ -166,7 +168,9 @@
 
 - id: drop_vowels
   level: 3
-  prompt: 'Remove every a, e, i, o and u, keep the spaces, and reply with only the result: purple mountains beneath quiet skies'
+  prompt: >-
+    Remove every a, e, i, o and u, keep the spaces, and reply with only the result: purple mountains beneath
+    quiet skies
   reference: prpl mntns bnth qt sks
   rules: {matches: '(?i)\W*prpl mntns bnth qt sks\W*'}
 
@@ -180,6 +184,8 @@
 
 - id: sort_by_last_letter
   level: 3
-  prompt: 'Sort these alphabetically by their last letter and reply with only the words: melon, kiwi, apricot, zebra, plum'
+  prompt: >-
+    Sort these alphabetically by their last letter and reply with only the words: melon, kiwi, apricot, zebra,
+    plum
   reference: zebra, kiwi, plum, melon, apricot
   rules: {matches: '(?i)\W*zebra\W+kiwi\W+plum\W+melon\W+apricot\W*'}

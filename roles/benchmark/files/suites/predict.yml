@@ -16,7 +16,7 @@
   output: "6"
 
 - id: list_index
-  level: 1
+  level: 2
   code: |
     colors = ["red", "green", "blue", "pink", "gray"]
     print(colors[2])

@@ -1,7 +1,7 @@
 ---
 # Functions to write. `prompt` continues "Write a Python function".
 - id: count_vowels
-  level: 1
+  level: 2
   prompt: >-
     `count_vowels(text)` that returns how many of the letters a, e, i, o, u are in text, in either case.
   function: count_vowels
@@ -212,7 +212,7 @@
     - {args: ["jo jo"], expect: "JJ"}
 
 - id: running_total
-  level: 1
+  level: 2
   prompt: >-
     `running_total(numbers)` that returns the list of cumulative sums of a list. An empty list gives [].
   function: running_total
@@ -273,7 +273,7 @@
     - {args: [[3]], expect: null}
 
 - id: rotate_right
-  level: 2
+  level: 3
   prompt: >-
     `rotate_right(items, k)` that returns the list rotated right by k >= 0 places. k may exceed the length, and the
     list may be empty.
@@ -311,7 +311,7 @@
 - id: first_unique
   level: 2
   prompt: >-
-    `first_unique(text)` that returns the first character that occurs only once in text, or None.
+    `first_unique(text)` that returns the first character that occurs only once in text, or None if there is none.
   function: first_unique
   reference: |
     def first_unique(text):
@@ -355,8 +355,8 @@
 - id: group_by_initial
   level: 2
   prompt: >-
-    `group_by_initial(words)` that returns a dict from each first letter to the list of the lower-case words given
-    that start with it, in order.
+    `group_by_initial(words)` that takes a list of lower-case words and returns a dict from each first letter to its
+    list of words, in order.
   function: group_by_initial
   reference: |
     def group_by_initial(words):
@@ -419,8 +419,8 @@
 - id: extract_integers
   level: 2
   prompt: >-
-    `extract_integers(text)` that returns each run of digits in text as an int, in a list. Signs and points are
-    ignored.
+    `extract_integers(text)` that returns each run of digits in text as an int, in a list. Any other character, also
+    "-" or ".", only separates runs.
   function: extract_integers
   reference: |
     def extract_integers(text):
@@ -563,8 +563,8 @@
 - id: outside_parens
   level: 3
   prompt: >-
-    `outside_parens(text)` that returns text without its parenthesised parts, which may nest. A ")" that closes
-    nothing is kept; an unclosed "(" drops the rest.
+    `outside_parens(text)` that returns text without its parentheses and what is inside them. They may nest. A ")"
+    that closes nothing is kept; an unclosed "(" drops the rest.
   function: outside_parens
   reference: |
     def outside_parens(text):
@@ -588,8 +588,8 @@
 - id: max_overlap
   level: 3
   prompt: >-
-    `max_overlap(meetings)` that returns the most [start, end] meetings in progress at once, or 0 if there are none. A
-    meeting is over at its end time.
+    `max_overlap(meetings)` that returns the most [start, end] meetings in progress at once, or 0 if there are none.
+    One that ends at time t does not overlap one that starts at t.
   function: max_overlap
   reference: |
     def max_overlap(meetings):
@@ -629,8 +629,8 @@
 - id: dense_ranks
   level: 3
   prompt: >-
-    `dense_ranks(scores)` that returns the rank of each score, in the original order. The highest has rank 1, ties
-    share a rank and no rank is skipped.
+    `dense_ranks(scores)` that returns a list with the rank of each score, in the original order. The highest has rank
+    1, ties share a rank and no rank is skipped.
   function: dense_ranks
   reference: |
     def dense_ranks(scores):
