@@ -1,0 +1,201 @@
+"""One instance's loaded models, kept and evicted by the rules of Ollama's scheduler."""
+
+from __future__ import annotations
+
+import math
+import threading
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from typing import Any
+
+from plugins.module_utils._server.names import display
+
+from .client import ApiError, Client
+from .fleet import Fleet
+from .log import Event
+from .model import GB, Model
+
+DEFAULT_KEEP_ALIVE = 300.0
+_LOAD_OPTIONS = ("num_ctx", "num_batch", "num_thread", "use_mmap", "main_gpu", "num_gpu")
+_LOAD_DEFAULTS = {"num_batch": 512, "num_thread": 0, "main_gpu": 0, "num_gpu": -1}
+_UNLOAD_SECONDS = 0.1
+_WARM_SECONDS = 0.02  # what `load_duration` reads when the model is loaded
+_POLL = 0.002  # real seconds
+
+
+class Turns:
+    """A resource that serves one request at a time.
+
+    A wait is measured in the simulated work done meanwhile: dividing real time by a small
+    time scale would turn a thread switch into seconds of contention.
+    """
+
+    def __init__(self) -> None:
+        self._lock = threading.Lock()
+        self.worked = 0.0
+
+    @contextmanager
+    def take(self, client: Client) -> Iterator[float]:
+        """Wait for a turn, and give the simulated seconds that this took."""
+        before = self.worked
+        queued = not self._lock.acquire(blocking=False)
+        while queued and not self._lock.acquire(timeout=_POLL):
+            client.pause()
+        try:
+            if queued:
+                client.pause()
+            yield self.worked - before
+        finally:
+            self._lock.release()
+
+
+@dataclass
+class Runner:
+    """Loaded weights. Keep-alive runs on the wall clock, since clients read and restore `expires_at`."""
+
+    model: Model  # the name that loaded it
+    blob: str
+    digest: str
+    options: dict[str, Any]
+    keep_alive: float
+    expires: float = 0
+    users: int = 1
+    ready: bool = False
+    cached_prompt: str = ""
+    turns: Turns = field(default_factory=Turns)
+
+    @property
+    def context_length(self) -> int:
+        return min(self.options["num_ctx"], self.model.context_length)
+
+    @property
+    def size(self) -> int:
+        return self.model.resident_bytes(self.options["num_ctx"])
+
+
+class Scheduler:
+    """Hands out runners, loading and evicting as needed."""
+
+    def __init__(self, index: int, fleet: Fleet, log: list[Event]) -> None:
+        self._index, self._fleet, self._log = index, fleet, log
+        self._runners: dict[str, Runner] = {}
+        self._lock = threading.RLock()
+        self._loads = Turns()
+
+    def resident(self) -> list[Runner]:
+        """The runners, after dropping those whose time is up."""
+        with self._lock:
+            for runner in list(self._runners.values()):
+                if not runner.users and runner.expires <= time.time():
+                    self._drop(runner, "expired" if runner.keep_alive else "requested")
+            return list(self._runners.values())
+
+    def needs_load(self, model: Model, options: dict[str, Any]) -> bool:
+        with self._lock:
+            self.resident()
+            runner = self._runners.get(model.blob(self._fleet.seed))
+            leaving = runner and not runner.keep_alive and not runner.users
+            return not (runner and runner.ready and not leaving and runner.options == _load_options(options))
+
+    def unload(self, model: Model) -> None:
+        """Let a runner go soon after its last request ends."""
+        with self._lock:
+            if runner := self._runners.get(model.blob(self._fleet.seed)):
+                runner.keep_alive, runner.expires = 0, time.time() + _UNLOAD_SECONDS * self._fleet.time_scale
+
+    @contextmanager
+    def runner(
+        self, model: Model, options: dict[str, Any], keep_alive: float | None, client: Client
+    ) -> Iterator[tuple[Runner, float]]:
+        """A runner for one request, and the simulated seconds that it took to get."""
+        seconds = _WARM_SECONDS
+        client.spend(seconds)
+        runner = self._reuse(model, options)
+        if not runner:
+            with self._loads.take(client) as waited:
+                runner = self._reuse(model, options)
+                seconds += waited
+                if not runner:
+                    runner = self._new_runner(model, options, keep_alive)
+                    seconds += self._make_room(runner, client) + self._load(runner, client)
+        if keep_alive is not None:
+            runner.keep_alive = keep_alive
+        try:
+            yield runner, seconds
+        finally:
+            with self._lock:
+                runner.users -= 1
+                runner.expires = time.time() + runner.keep_alive
+
+    def _reuse(self, model: Model, options: dict[str, Any]) -> Runner | None:
+        with self._lock:
+            if self.needs_load(model, options):
+                return None
+            runner = self._runners[model.blob(self._fleet.seed)]
+            runner.users += 1
+            return runner
+
+    def _new_runner(self, model: Model, options: dict[str, Any], keep_alive: float | None) -> Runner:
+        seconds = DEFAULT_KEEP_ALIVE if keep_alive is None else keep_alive
+        seed = self._fleet.seed
+        return Runner(model, model.blob(seed), model.digest(seed), _load_options(options), seconds)
+
+    def _make_room(self, new: Runner, client: Client) -> float:
+        """Evict one runner after another, each when it falls idle, until the new one fits."""
+        waited = 0.0
+        while victim := self._victim(new):
+            before = victim.turns.worked
+            while not self._drop_if_idle(victim, "reloaded" if victim.blob == new.blob else "evicted"):
+                client.pause(_POLL)
+            waited += victim.turns.worked - before
+        if new.size > self._fleet.memory_gb * GB:
+            needed, free = new.size / 2**30, self._fleet.memory_gb * GB / 2**30
+            message = f"model requires more system memory ({needed:.1f} GiB) than is available ({free:.1f} GiB)"
+            raise ApiError(500, message)
+        return waited
+
+    def _victim(self, new: Runner) -> Runner | None:
+        runners = self.resident()
+        twin = next((runner for runner in runners if runner.blob == new.blob), None)
+        fits = sum(runner.size for runner in runners) + new.size <= self._fleet.memory_gb * GB
+        if twin or (fits and len(runners) < self._fleet.max_loaded):
+            return twin
+        return min(runners, key=lambda runner: (runner.users > 0, runner.keep_alive, runner.blob), default=None)
+
+    def _load(self, runner: Runner, client: Client) -> float:
+        options = {**runner.options, "keep_alive": -1 if runner.keep_alive == math.inf else runner.keep_alive}
+        event = Event(self._index, "load", display(runner.model.name), options=options)
+        self._log.append(event)
+        runner.expires = time.time() + runner.keep_alive
+        with self._lock:
+            self._runners[runner.blob] = runner
+        try:
+            client.spend(runner.model.load_time())
+        except ConnectionError:
+            with self._lock:
+                del self._runners[runner.blob]
+            event.finish("disconnected")
+            raise
+        self._loads.worked += runner.model.load_time()
+        runner.ready = True
+        event.finish("done")
+        return runner.model.load_time()
+
+    def _drop_if_idle(self, runner: Runner, cause: str) -> bool:
+        with self._lock:
+            if not runner.users and self._runners.get(runner.blob) is runner:
+                self._drop(runner, cause)
+            return not runner.users
+
+    def _drop(self, runner: Runner, cause: str) -> None:
+        del self._runners[runner.blob]
+        event = Event(self._index, "unload", display(runner.model.name))
+        event.finish(cause)
+        self._log.append(event)
+
+
+def _load_options(options: dict[str, Any]) -> dict[str, Any]:
+    """The options that a runner is started with; asking for others reloads it."""
+    return {key: options[key] for key in _LOAD_OPTIONS if options.get(key) not in (None, _LOAD_DEFAULTS.get(key))}
