@@ -66,7 +66,8 @@ def read_yaml(path: Path) -> Any:
     except yaml.MarkedYAMLError as error:
         line = error.problem_mark.line + 1 if error.problem_mark else builder.line
         context = f", {error.context} from line {error.context_mark.line + 1}" if error.context_mark else ""
-        raise InputError(f"{path}, line {line}: not valid YAML ({error.problem}{context}).") from error
+        hint = " Indent with spaces, not tabs." if re.search(r"^ *\t", text, re.MULTILINE) else ""
+        raise InputError(f"{path}, line {line}: not valid YAML ({error.problem}{context}).{hint}") from error
     except yaml.reader.ReaderError as error:
         line = text.count("\n", 0, text.find(chr(error.character))) + 1
         raise InputError(f"{path}, line {line}: not valid YAML ({error.reason}).") from error

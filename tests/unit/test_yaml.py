@@ -44,6 +44,7 @@ def test_lines_and_spellings_are_kept(read):
         ("a: 1\nb: 2\na: 3", "line 3: the key a is already on line 1"),
         ("a: 1\nb: c: d", "line 2: not valid YAML"),
         ("a: 1\nb: \x00", "line 2: not valid YAML"),
+        ("a:\n\tb: 1", "not tabs"),
         ("a: 1\n---\nb: 2", "line 3: a second YAML document"),
         ("a: !!python/name:len", "line 1: the tag"),
         ("a: {{ name }}", "in quotes"),
@@ -52,7 +53,7 @@ def test_lines_and_spellings_are_kept(read):
         ("- &a0 [x]\n" + "".join(f"- &a{n + 1} [*a{n}]\n" for n in range(60)), "limit of 50 levels"),
         ("- &a0 [x]\n" + "".join(f"- &a{n + 1} [*a{n}, *a{n}]\n" for n in range(30)), "counting aliases"),
     ],
-    ids=range(10),
+    ids=range(11),
 )
 def test_refusals(read, text, message):
     with pytest.raises(InputError, match=r"file\.yml, line") as refusal:

@@ -127,7 +127,7 @@ def _salvage(source: str, header: re.Pattern[str], unfinished: bool) -> tuple[li
         except SyntaxError as error:
             is_code = _STATEMENT_START.match(chunk) or _CALL.match(chunk)
             if header.search(chunk) or (is_code and chunk.count("(") > chunk.count(")")):
-                fault = f"syntax error: {error.msg} (line {error.lineno})"
+                fault = f"syntax error: {error.msg}" + (f" in `{error.text.strip()[:80]}`" if error.text else "")
     return statements, fault
 
 

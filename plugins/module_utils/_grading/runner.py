@@ -1,4 +1,4 @@
-"""The program inside the sandbox. It and peer.py are passed as source, and import only what loads fast.
+"""The program inside the sandbox. It and peer.py are passed as arguments, and import only what loads fast.
 
 It forks before it reads its job. The child runs the model's code and never holds a test or an expected value. The
 parent, process 1 of the sandbox and so deaf to the child's signals, runs the tests, and alone can write the report.
@@ -12,7 +12,7 @@ import os
 import resource
 import sys
 import time
-from _signal import ITIMER_PROF, ITIMER_REAL, SIG_DFL, SIGALRM, SIGINT, SIGPROF, setitimer, signal
+from _signal import ITIMER_PROF, ITIMER_REAL, SIG_DFL, SIGALRM, SIGINT, SIGKILL, SIGPROF, setitimer, signal
 
 from .peer import Peer, Remote, Stopped, describe
 
@@ -29,6 +29,7 @@ WALL_SECONDS = 45
 MEMORY_BYTES = 512 * 2**20
 OPEN_FILES = 32
 NOBODY = 65534
+CHARGED, EXACT = 0, 2  # Linux's CPU clocks: the one that limits and timers go by, and the precise one
 
 
 class Model(Peer):
@@ -45,7 +46,7 @@ class Model(Peer):
 
     def receive(self) -> list[Any]:
         message = super().receive()
-        setitimer(ITIMER_PROF, max(CPU_SECONDS - time.process_time(), SPARE_CPU_SECONDS))
+        setitimer(ITIMER_PROF, max(CPU_SECONDS - cpu_seconds(0, CHARGED), SPARE_CPU_SECONDS))
         return message
 
     def load(self, statements: list[bytes], name: str) -> tuple[Any, str]:
@@ -65,13 +66,13 @@ class Examiner(Peer):
 
     def __init__(self, reader: int, writer: int, child: int) -> None:
         super().__init__(reader, writer)
-        self.clock = ~child << 3 | 2  # what clock_getcpuclockid(3) gives
+        self.child = child
         self.job = marshal.loads(sys.stdin.buffer.read())
         self.report = os.fdopen(os.dup(1), "w", encoding="utf-8", errors="backslashreplace")
         self.faults: list[str] = []  # one for each case so far, empty if it passed
         self.last_call = self.load_error = ""
         self.seconds = self.idle_seconds = 0
-        self.cpu_seconds = 0.0
+        self.progress = 0.0
 
     def run(self) -> NoReturn:
         signal(SIGALRM, self.tick)
@@ -129,25 +130,27 @@ class Examiner(Peer):
         return describe(error) + hint
 
     def cause_of_silence(self) -> str:
-        spent = time.clock_gettime(self.clock) >= CPU_SECONDS
+        spent = cpu_seconds(self.child, CHARGED) >= CPU_SECONDS
         return "ran out of time" if spent else super().cause_of_silence()
 
     def tick(self, *_: Any) -> None:
         """Tell code that sleeps from code that waits its turn on a busy CPU: only the latter gets on at all."""
-        before, self.cpu_seconds = self.cpu_seconds, time.clock_gettime(self.clock) + time.process_time()
+        before, self.progress = self.progress, cpu_seconds(self.child, EXACT) + cpu_seconds(0, EXACT)
         self.seconds += 1
-        self.idle_seconds += self.cpu_seconds - before < 0.003
+        self.idle_seconds += self.progress - before < 0.003
         if self.idle_seconds >= IDLE_SECONDS:
             self.finish("ran out of time while asleep")
-        if self.seconds >= WALL_SECONDS or time.process_time() > TEST_CPU_SECONDS:
+        if self.seconds >= WALL_SECONDS or cpu_seconds(0, EXACT) > TEST_CPU_SECONDS:
             self.finish("ran out of time")
 
     def finish(self, fault: str) -> NoReturn:
-        """Report, with `fault` for the cases that are left. The child ends with this process."""
+        """Report, with `fault` for the cases that are left."""
         setitimer(ITIMER_REAL, 0)
         faults = self.faults + [fault] * (len(self.job["cases"]) - len(self.faults))
         self.report.write("".join(" ".join(each[:300].split()) + "\n" for each in faults))
         self.report.flush()
+        os.kill(self.child, SIGKILL)
+        os.waitpid(self.child, 0)  # or its CPU time would be missing from the caller's accounts
         os._exit(0)
 
 
@@ -171,6 +174,11 @@ def show(value: Any) -> str:
         return repr(value)[:100]
     except ValueError:
         return "a number too long to show"
+
+
+def cpu_seconds(pid: int, clock: int) -> float:
+    """The CPU time of a process, 0 being this one. The clock's id is built as clock_getcpuclockid(3) builds it."""
+    return time.clock_gettime(~pid << 3 | clock)
 
 
 def give_up_privileges() -> None:

@@ -11,27 +11,29 @@ import subprocess
 import sys
 import sysconfig
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from .._errors import SlotbenchError
 from .._text import excerpt
 from . import peer, runner
 
-# Inside there is no file of ours to import, so the two modules arrive as arguments.
+# Inside there is no file of ours to import, so the two modules arrive as arguments, compiled to start sooner.
 _BOOTSTRAP = """
-import sys
+import marshal, sys
 for name in ("peer", "runner"):
     module = sys.modules["inside." + name] = type(sys)("inside." + name)
     module.__package__ = "inside"
-    exec(sys.argv.pop(1), vars(module))
+    exec(marshal.loads(bytes.fromhex(sys.argv.pop(1))), vars(module))
 module.main()
 """
-_PROGRAM = ["-c", _BOOTSTRAP, inspect.getsource(peer), inspect.getsource(runner)]
+_MODULES = [marshal.dumps(compile(inspect.getsource(each), "<sandbox>", "exec")).hex() for each in (peer, runner)]
 _ISOLATION = "--unshare-ipc --unshare-pid --unshare-net --unshare-uts --unshare-cgroup-try --hostname sandbox"
 _LIFETIME = "--as-pid-1 --die-with-parent --new-session --cap-drop ALL"
 # Root keeps just what the runner needs to become nobody; anyone else is nobody in a user namespace.
 _AS_ROOT = "--cap-add CAP_SETUID --cap-add CAP_SETGID"
 _AS_USER = f"--unshare-user --uid {runner.NOBODY} --gid {runner.NOBODY}"
+# For the interpreter's start only. The order of a set must not change a verdict from one run to the next.
+_ENVIRONMENT = {"PYTHONHASHSEED": "0", "LD_LIBRARY_PATH": f"{sys.base_prefix}/lib"}
 _FORK_PROBE = """
 import os
 def probe():
@@ -43,10 +45,15 @@ class SandboxError(SlotbenchError):
     """The sandbox, or the suite's own test, failed: this says nothing about the model."""
 
 
+class _Launch(NamedTuple):
+    command: list[str]
+    user: int | None
+
+
 def sandbox_problem() -> str:
     """Nothing when a sandbox starts here; otherwise the cause and the cure."""
     try:
-        _working_command(_bubblewrap())
+        _working_launch(_bubblewrap())
     except SandboxError as error:
         return str(error)
     return ""
@@ -57,7 +64,7 @@ def run_cases(program: list[bytes], function: str, cases: list[dict[str, str]], 
 
     `program` is the model's compiled statements and `setup` the suite's sources. An empty case calls their check().
     """
-    return _run(_working_command(_bubblewrap()), program=program, function=function, cases=cases, setup=setup)
+    return _run(_working_launch(_bubblewrap()), program=program, function=function, cases=cases, setup=setup)
 
 
 def _bubblewrap() -> str:
@@ -71,18 +78,20 @@ def _bubblewrap() -> str:
 
 
 @functools.cache  # a failure is not cached, so a passing shortage does not last for the whole run
-def _working_command(bubblewrap: str) -> list[str]:
+def _working_launch(bubblewrap: str) -> _Launch:
     """The first way to start the sandbox in which code runs, and cannot start a process."""
     program = [marshal.dumps(compile(_FORK_PROBE, "<probe>", "exec"))]
     python = Path(getattr(sys, "_base_executable", sys.executable)).resolve()
     causes = []
-    for identity in (_AS_ROOT, _AS_USER) if os.geteuid() == 0 else (_AS_USER,):
+    # In a container, root may be unable to make namespaces except as another user, or have no other user to become.
+    ways_for_root = [(_AS_ROOT, None), (_AS_USER, runner.NOBODY)] if os.geteuid() == 0 else []
+    for identity, user in [*ways_for_root, (_AS_USER, None)]:
         command = [bubblewrap, *f"{_ISOLATION} {_LIFETIME} {identity}".split(), *_mounts(python)]
-        command += [str(python), "-sSB", "-Xutf8", "-Wignore", *_PROGRAM]
+        launch = _Launch([*command, str(python), "-sSB", "-Xutf8", "-Wignore", "-c", _BOOTSTRAP, *_MODULES], user)
         try:
             cases = [{"args": "[]", "raises": "BlockingIOError"}]
-            if _run(command, program=program, function="probe", cases=cases, setup=[]) == [""]:
-                return command
+            if _run(launch, program=program, function="probe", cases=cases, setup=[]) == [""]:
+                return launch
             causes.append("the limit on processes does not hold")
         except SandboxError as error:
             causes.append(str(error))
@@ -115,20 +124,23 @@ def _mounts(python: Path) -> list[str]:
     return [*options, "--remount-ro", "/", "--chdir", "/"]
 
 
-def _run(command: list[str], **job: Any) -> list[str]:
+def _run(launch: _Launch, **job: Any) -> list[str]:
     try:
         ended = subprocess.run(
-            command,
+            launch.command,
+            user=launch.user,
+            group=launch.user,
+            extra_groups=[] if launch.user else None,
             input=marshal.dumps(job),
             capture_output=True,
-            env={"PYTHONHASHSEED": "0"},  # the order of a set must not change a verdict between runs
+            env=_ENVIRONMENT,
             timeout=2 * runner.WALL_SECONDS,
             check=False,
         )
     except subprocess.TimeoutExpired as error:
         raise SandboxError(f"no report within {error.timeout:.0f} s") from error
     except OSError as error:
-        raise SandboxError(f"cannot run {command[0]}: {error.strerror}") from error
+        raise SandboxError(f"cannot run {launch.command[0]}: {error.strerror}") from error
     faults = ended.stdout.decode(errors="replace").splitlines()
     if ended.returncode or len(faults) != len(job["cases"]):
         last_line = ended.stderr.decode(errors="replace").strip().rpartition("\n")[2]
