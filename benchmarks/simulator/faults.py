@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-import itertools
+import threading
 from collections.abc import Iterable
 from typing import Annotated, Any, Literal
 
@@ -19,6 +19,7 @@ Kind = Literal[
 Stage = Literal["generate", "load", "pull", "create", "show", "list"]
 
 CRASH = "model runner has unexpectedly stopped, this may be due to resource limitations or an internal error"
+_COUNTING = threading.Lock()
 _GATEWAY_PAGE = "<html><head><title>502 Bad Gateway</title></head><body><h1>502 Bad Gateway</h1></body></html>"
 _SHORTEST_DRIP = 0.005  # real seconds, so that an endless trickle is no flood at a small time scale
 
@@ -36,15 +37,15 @@ class Fault:
     first: PositiveInt | None = None  # at most this many times
     tokens: NonNegativeInt = 3  # sent before a stream goes wrong
     seconds: NonNegativeFloat | None = None  # of a stall, a wait, the gap in a trickle, or Retry-After
-
-    def __post_init__(self) -> None:
-        self.__dict__["_requests"] = itertools.count(1)
+    seen: NonNegativeInt = 0  # requests counted so far
 
     def strikes(self, stage: Stage, instance: int, prompt: str) -> bool:
         """Count a request, and say whether it is hit."""
         if stage != self.during or self.instance not in (None, instance) or self.prompt not in prompt:
             return False
-        strike, between = divmod(next(self.__dict__["_requests"]) - self.after, self.every)
+        with _COUNTING:
+            self.seen += 1
+            strike, between = divmod(self.seen - self.after, self.every)
         return not between and 0 < strike <= (self.first or strike)
 
     def refuse(self, model: str) -> None:

@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 import itertools
-import os
 import random
 from collections.abc import Generator, Iterator
 from dataclasses import dataclass, field
 from typing import Any
+
+from rapidfuzz.distance import Prefix
 
 from .answers import Reply
 from .client import ApiError, Client
@@ -114,7 +115,7 @@ class Generation:
         if count_tokens(text) > runner.context_length and not query.truncate:
             raise ApiError(400, "the input length exceeds the context length")
         count = min(count_tokens(text), runner.context_length)
-        cached = len(os.path.commonprefix([text, runner.cached_prompt]))
+        cached = Prefix.similarity(text, runner.cached_prompt)
         seconds = self._model.prompt_time(min(count_tokens(text[cached:]), count)) / self._pace()
         runner.cached_prompt = text
         self._client.spend(seconds, attentive=False)

@@ -1,0 +1,59 @@
+import pytest
+
+from benchmarks.simulator import Fault, Fleet, Model, load_fleet
+from benchmarks.simulator.__main__ import DEMO_FLEET
+from plugins.module_utils._errors import InputError
+
+
+def test_copies_and_aliases_take_after_their_base():
+    fleet = load_fleet(DEMO_FLEET)
+    base, alias = fleet["qwen2.5-coder:7b"], fleet["coder-32k"]
+    assert (alias.blob(0), alias.size_gb) == (base.blob(0), base.size_gb)
+    assert alias.digest(0) != base.digest(0)
+    assert fleet["llama3.2"].digest(0) == fleet["llama3.2:3b"].digest(0)
+
+
+def test_the_digest_follows_what_changes_answers():
+    fleet = Fleet([Model("a"), Model("b", copy_of="a")])
+    first = fleet["a"].digest(0)
+    fleet.update("a", tokens_per_sec=3)
+    assert (fleet["b"].tokens_per_sec, fleet["b"].digest(0)) == (3, first)
+    assert fleet["a"].digest(1) != first
+    fleet.replace_weights("a")
+    assert fleet["a"].digest(0) != first == fleet["b"].digest(0)
+    fleet.update("b", success_rate=0.1)
+    assert fleet["b"].digest(0) != first
+
+
+def test_a_fault_can_be_changed_while_it_counts():
+    fault = Fault("503", first=1)
+    assert fault.strikes("generate", 0, "")
+    fault.first = 2
+    assert [fault.strikes("generate", 0, "") for _ in range(2)] == [True, False]
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("", "not a fleet"),
+        ("models: [{name: a, speed: 3}]", "models.0.speed: no such setting"),
+        ("models: [{name: a, tokens_per_sec: 0}]", "tokens_per_sec: Input should be greater than 0"),
+        ("models: [{name: a, success_rate: 80}]", "success_rate"),
+        ("models: [{name: a, faults: [explode]}]", "error_line"),
+        ("models: [{name: a}, {name: 'A:latest'}]", "twice"),
+        ("models: [{name: llama}, {name: b, copy_of: lama}]", "Did you mean llama"),
+    ],
+)
+def test_a_bad_fleet_names_the_file_and_the_cause(tmp_path, text, message):
+    (tmp_path / "bad.yml").write_text(text)
+    with pytest.raises(InputError, match=rf"bad\.yml.*{message}"):
+        load_fleet(tmp_path / "bad.yml")
+
+
+def test_the_xeon_fleet_reproduces_its_latencies(serve):
+    fleet = load_fleet(DEMO_FLEET.with_name("xeon.yml"))
+    _, api = serve(*fleet.models[:7])
+    for model in fleet.models[:7]:
+        reply = api.ask(model.name, "Hi")
+        assert (reply["prompt_eval_duration"] + reply["eval_duration"]) / 1e6 == pytest.approx(model.latency_ms, 0.04)
+        assert reply["prompt_eval_duration"] / 1e6 == pytest.approx(model.latency_ms / 4)
