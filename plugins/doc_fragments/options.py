@@ -20,6 +20,13 @@ requirements:
   - requests, on the host
 """
 
+    BRIEF = r"""
+options:
+  brief:
+    description: What the action plugin has read on the controller. A playbook never sets it.
+    type: str
+"""
+
     INSTANCES = r"""
 options:
   urls:
@@ -29,6 +36,6 @@ options:
     type: list
     elements: str
   state_dir:
-    description: Folder on the host for what is remembered between runs. By default C(benchmark_state_dir) of O(settings).
+    description: Folder on the host for what is kept between runs. By default C(benchmark_state_dir) of O(settings).
     type: path
 """

@@ -12,6 +12,8 @@ from ._errors import SlotbenchError
 # Documented in the `options` doc fragment. The action plugins complete them from the roles' defaults.
 SETTINGS_OPTION = {"settings": {"type": "dict"}}
 API_KEY_OPTION = {"api_key": {"type": "str", "no_log": True}}
+# JSON text from the action plugin; no_log keeps its bulk, and any chat in it, out of the host's log.
+BRIEF_OPTION = {"brief": {"type": "str", "no_log": True}}
 INSTANCES_OPTIONS = {"urls": {"type": "list", "elements": "str"}, "state_dir": {"type": "path"}}
 
 

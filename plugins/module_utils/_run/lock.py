@@ -25,7 +25,9 @@ def instance_key(url: str) -> str:
     """Equal for all spellings of one server's URL."""
     parts = urlsplit(url)
     host = "127.0.0.1" if parts.hostname in ("localhost", "::1", "0.0.0.0") else parts.hostname
-    return f"{host}:{parts.port or (443 if parts.scheme == 'https' else 80)}{parts.path.rstrip('/').removesuffix('/v1')}"
+    return (
+        f"{host}:{parts.port or (443 if parts.scheme == 'https' else 80)}{parts.path.rstrip('/').removesuffix('/v1')}"
+    )
 
 
 def is_in_use(url: str) -> bool:

@@ -34,7 +34,7 @@ def discover(client: OllamaClient, settings: Mapping[str, Any]) -> dict[str, Any
 
     models = []
     for weights, twins in by_weights.items():
-        (entry, shown), *duplicates = sorted(twins, key=lambda twin: _claim_to_name(*twin, installed))
+        (entry, shown), *duplicates = sorted(twins, key=lambda twin: _claim_to_name(twin[0], twin[1], installed))
         other_names = sorted(duplicate["name"] for duplicate, _ in duplicates)
         set_aside.update(dict.fromkeys(other_names, f"the same weights as {entry['name']}"))
         models.append({**_describe(entry, shown, settings), "weights": weights, "other_names": other_names})

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from typing import Any, Protocol
 
@@ -54,6 +54,10 @@ class Reply:
         return self.tokens > 1 and self.generation_s > 0
 
     @property
+    def tokens_per_sec(self) -> float:
+        return pooled_speed([self])
+
+    @property
     def waited(self) -> bool:
         """Whether it queued behind another client: that shows only as total time which no phase explains."""
         unexplained = self.total_s - self.load_s - self.prompt_s - self.generation_s
@@ -62,6 +66,12 @@ class Reply:
     @property
     def reasoned(self) -> bool:
         return bool(self.thinking.strip()) or self.text.lstrip().startswith("<think>")
+
+
+def pooled_speed(replies: Iterable[Reply]) -> float:
+    """Tokens a second over the replies that have timings, or 0. The server does not time a reply's first token."""
+    timed = [reply for reply in replies if reply.has_speed]
+    return sum(reply.tokens - 1 for reply in timed) / sum(reply.generation_s for reply in timed) if timed else 0
 
 
 class Client(Protocol):

@@ -1,0 +1,15 @@
+"""Tells host_needs whether the play could use become."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from ..modules.host_needs import ARGUMENT_SPEC
+from ..plugin_utils._action import Action
+
+
+class ActionModule(Action):
+    argument_spec = ARGUMENT_SPEC
+
+    def act(self, options: dict[str, Any]) -> dict[str, Any]:
+        return self.call("host_needs", {**options, "has_become_password": self.has_become_password})

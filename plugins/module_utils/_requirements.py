@@ -1,0 +1,53 @@
+"""What the host lacks for our modules, and whether we may install it. Needs nothing but the standard library."""
+
+from __future__ import annotations
+
+import importlib.util
+import os
+import shlex
+import shutil
+import subprocess
+import sys
+from collections.abc import Sequence
+from typing import Any
+
+from ._errors import SlotbenchError
+
+SANDBOX = "bubblewrap"
+_INSTALL_COMMANDS = {
+    "apt-get": "apt-get install",
+    "dnf": "dnf install",
+    "zypper": "zypper install",
+    "apk": "apk add",
+    "pacman": "pacman -S",
+}
+_LIBRARY_PREFIXES = {"apk": "py3", "pacman": "python"}
+
+
+def packages_to_install(needs: Sequence[str], has_become_password: bool) -> dict[str, Any]:
+    """The `packages` for the role to install. A library that it cannot install is an error that names the command."""
+    libraries = [name for name in needs if name != SANDBOX and importlib.util.find_spec(name) is None]
+    manager = next(filter(shutil.which, _INSTALL_COMMANDS), None)
+    if libraries and not (manager and sys.prefix == "/usr"):  # the distribution's packages would not reach this Python
+        command = shlex.join([sys.executable, "-m", "pip", "install", *libraries])
+        raise SlotbenchError(f"The host's Python lacks {' and '.join(libraries)}. Run there: {command}")
+    packages = [f"{_LIBRARY_PREFIXES.get(manager or '', 'python3')}-{name}" for name in libraries]
+    if SANDBOX in needs and not shutil.which("bwrap"):
+        packages.append(SANDBOX)
+    if not (packages and manager):
+        return {"packages": []}
+    if has_become_password or may_become_root():
+        return {"packages": packages}
+    if libraries:
+        command = f"sudo {_INSTALL_COMMANDS[manager]} {' '.join(packages)}"
+        raise SlotbenchError(
+            f"The host lacks {' and '.join(libraries)}. Run this playbook with -K, or there: {command}"
+        )
+    return {"packages": []}  # the run goes on without a sandbox, and its report says so first
+
+
+def may_become_root() -> bool:
+    """Whether `become` works without a password."""
+    if os.geteuid() == 0:
+        return True
+    return bool(shutil.which("sudo")) and subprocess.run(["sudo", "-n", "true"], capture_output=True).returncode == 0

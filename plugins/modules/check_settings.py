@@ -1,0 +1,37 @@
+"""Documentation of the check_settings action."""
+
+DOCUMENTATION = r"""
+module: check_settings
+short_description: Gather and check the collection's variables
+description:
+  - Reads the collection's variables from the play, converts those given as text, and fills in the defaults.
+  - Fails on a bad value, naming the variable, and warns of a misspelt name. It runs on the controller.
+author: slotbench maintainers
+options:
+  roles:
+    description: Roles whose variables are wanted, beyond those of C(common), C(benchmark) and C(models).
+    type: list
+    elements: str
+    default: []
+"""
+
+EXAMPLES = r"""
+- name: Check the settings
+  slotbench.ollama.check_settings:
+  register: checked
+
+- name: List the models under those settings
+  slotbench.ollama.ollama_list:
+    settings: "{{ checked.settings }}"
+"""
+
+RETURN = r"""
+settings:
+  description: Every variable by name, for the other modules' C(settings) option. Keys and tokens are left out.
+  type: dict
+  returned: success
+results_dir:
+  description: This host's results folder on the controller.
+  type: str
+  returned: success
+"""

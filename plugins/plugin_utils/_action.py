@@ -1,0 +1,138 @@
+"""What all action plugins share: checked options, complete settings, and following a job on the host."""
+
+from __future__ import annotations
+
+import contextlib
+import json
+import re
+import time
+from collections.abc import Mapping
+from typing import Any, ClassVar
+
+from ansible.errors import AnsibleConnectionFailure
+from ansible.plugins.action import ActionBase
+from ansible.utils.display import Display
+
+from ..module_utils._errors import InputError, SlotbenchError
+from ..module_utils._text import printable
+from ._settings.resolve import resolve
+
+GROUP = "ollama_servers"
+
+_RECONNECT_SECONDS = 120
+_STARTS = 4
+# Module options that stand for a setting, and win over it.
+_SETTING_OF = {"profile": "benchmark_profile", "suites": "benchmark_suites", "state_dir": "benchmark_state_dir"}
+
+
+def plain(value: Any) -> Any:
+    """A copy in plain Python types, without Ansible's tags."""
+    return json.loads(json.dumps(value))
+
+
+class ModuleFailed(SlotbenchError):
+    """A module on the host failed."""
+
+
+class Action(ActionBase):
+    """Subclasses give `argument_spec` and `act`. A SlotbenchError fails the task with its message alone."""
+
+    argument_spec: ClassVar[dict[str, Any]] = {}
+    extra_roles: ClassVar[tuple[str, ...]] = ()  # whose variables it needs, beyond the base roles'
+
+    def act(self, options: dict[str, Any]) -> dict[str, Any]:
+        raise NotImplementedError
+
+    def on_event(self, event: Mapping[str, Any]) -> None:
+        """Called with each event of a job."""
+        if "say" in event:
+            self.say(event["say"])
+
+    def run(self, tmp: None = None, task_vars: dict[str, Any] | None = None) -> dict[str, Any]:
+        super().run(tmp, task_vars)
+        self.task_vars = task_vars or {}
+        _, options = self.validate_argument_spec(self.argument_spec)
+        try:
+            return {"changed": False, **self.act(options)}
+        except SlotbenchError as error:
+            return {"failed": True, "msg": printable(str(error))}
+        finally:
+            self._remove_tmp_path(self._connection._shell.tmpdir)
+
+    @property
+    def in_fleet(self) -> bool:
+        """Whether the inventory has several of our hosts, whatever --limit says."""
+        return len(self.task_vars["groups"].get(GROUP, ())) > 1
+
+    @property
+    def has_become_password(self) -> bool:
+        """Whether -K or a variable gave one."""
+        names = ("ansible_become_password", "ansible_become_pass", "ansible_sudo_pass")
+        return bool(self._play_context.become_pass) or any(name in self.task_vars for name in names)
+
+    def say(self, text: str) -> None:
+        """Print at once, also into a pipe."""
+        prefix = f"[{self.task_vars['inventory_hostname']}] " if len(self.task_vars["ansible_play_batch"]) > 1 else ""
+        Display().display("\n".join(prefix + line for line in printable(text).split("\n")))
+
+    def settings(self, options: Mapping[str, Any]) -> dict[str, Any]:
+        """The defaults, then the `settings` option, then the options that stand for a setting."""
+        given = dict(options.get("settings") or {})
+        given.update({name: options[option] for option, name in _SETTING_OF.items() if options.get(option)})
+        if urls := options.get("urls") or ([options["url"]] if options.get("url") else []):
+            if len(urls) > 2:
+                raise InputError("urls takes the general instance and the coding instance, and no more.")
+            given.update(ollama_general_url=urls[0], ollama_coding_url=urls[-1])
+        return resolve(given, self.extra_roles)
+
+    def instance_arguments(self, options: Mapping[str, Any], settings: Mapping[str, Any]) -> dict[str, Any]:
+        """The arguments of a module that works on the host's instances."""
+        return {
+            "urls": [settings["ollama_general_url"], settings["ollama_coding_url"]],
+            "api_key": options["api_key"] or None,
+            "state_dir": settings["benchmark_state_dir"],
+            "settings": settings,
+        }
+
+    def call(self, module: str, arguments: Mapping[str, Any]) -> dict[str, Any]:
+        """Run one of the collection's modules on the host."""
+        result = self._execute_module(f"slotbench.ollama.{module}", dict(arguments), task_vars=self.task_vars)
+        if result.get("failed"):
+            details = f"{result.get('msg', '')}\n{result.get('module_stderr', '')}".strip()
+            if missing := re.search(r"No module named '(requests|numpy)'", details):
+                details = f"The host's Python lacks {missing[1]}. Install python3-requests and python3-numpy there."
+            raise ModuleFailed(details)
+        return {key: value for key, value in result.items() if key != "invocation"}
+
+    def follow_job(self, module: str, arguments: Mapping[str, Any]) -> dict[str, Any]:
+        """The result of a module's job, or of the module if it starts none. A lost worker is started again."""
+        started = self.call(module, arguments)
+        for _ in range(_STARTS):
+            if "job" not in started:
+                return started
+            seen = 0
+            news: dict[str, Any] = {}
+            while not news.keys() & {"result", "error", "gone"}:
+                news = json.loads(self._call_patiently("poll_job", {"job": started["job"], "seen": seen})["news"])
+                seen += len(news["events"])
+                for event in news["events"]:
+                    self.on_event(event)
+            if "result" in news:
+                return news["result"]
+            if "error" in news:
+                raise ModuleFailed(news["error"])
+            self.say("The worker on the host stopped; starting it again.")
+            started = self._call_patiently(module, arguments)
+        raise ModuleFailed("The worker on the host keeps stopping. Is the host out of memory, or the connection slow?")
+
+    def _call_patiently(self, module: str, arguments: Mapping[str, Any]) -> dict[str, Any]:
+        """`call`, across a dropped connection or a module that was killed."""
+        deadline = time.monotonic() + _RECONNECT_SECONDS
+        with contextlib.suppress(AnsibleConnectionFailure, ModuleFailed):
+            return self.call(module, arguments)
+        self.say(f"Lost touch with the host; trying again for {_RECONNECT_SECONDS} s.")
+        while time.monotonic() < deadline:
+            with contextlib.suppress(AnsibleConnectionFailure):
+                return self.call(module, arguments)
+            time.sleep(1)
+        return self.call(module, arguments)

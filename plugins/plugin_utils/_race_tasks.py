@@ -1,0 +1,40 @@
+"""The checked tasks of the slot benchmark, in the order in which every model answers them."""
+
+from __future__ import annotations
+
+import hashlib
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from ..module_utils._grading.task import CATEGORIES, Task
+from ._suites.builtin import BUILTIN_SUITES
+from ._suites.loader import load_suites
+
+
+def race_tasks(settings: Mapping[str, Any], base: Path) -> tuple[list[Task], list[str]]:
+    """The tasks, and warnings about those of benchmark_suites that are not among them."""
+    suites = settings["benchmark_suites"]
+    if settings["benchmark_profile"] == "classic":
+        return [], ["benchmark_suites has no effect in the classic profile."] if suites else []
+    named = load_suites(suites, base) if suites else []
+    tasks = [task for task in named if task.check["type"] != "judge"]
+    warnings = [f"{len(named) - len(tasks)} task(s) need a judge, which only evaluate.yml has."] * (named != tasks)
+    for category in CATEGORIES:  # each has a built-in suite of its name
+        if all(task.category != category for task in tasks):
+            tasks += load_suites([category], base)
+    unique = {(task.prompt, repr(task.check)): task for task in reversed(tasks)}
+    return _every_prefix_a_sample([task for task in tasks if unique[task.prompt, repr(task.check)] is task]), warnings
+
+
+def _every_prefix_a_sample(tasks: list[Task]) -> list[Task]:
+    """Spread each suite over the whole order. A built-in one is balanced already; a file may run from easy to hard."""
+    by_suite: dict[tuple[str, str], list[Task]] = {}
+    for task in tasks:
+        by_suite.setdefault((task.suite, task.category), []).append(task)
+    place = {}
+    for (suite, _), members in by_suite.items():
+        if suite not in BUILTIN_SUITES:
+            members.sort(key=lambda task: hashlib.sha256(task.prompt.encode(errors="replace")).digest())
+        place.update({task.id: (position + 0.5) / len(members) for position, task in enumerate(members)})
+    return sorted(tasks, key=lambda task: place[task.id])

@@ -1,0 +1,29 @@
+---
+benchmark_profile: verified
+benchmark_models: []
+benchmark_suites: []
+benchmark_num_predict: 500
+benchmark_think: false
+benchmark_exhaustive: false
+benchmark_fresh: false
+benchmark_time_budget: null
+benchmark_results_dir: benchmarks/results
+benchmark_state_dir: ~/.local/state/slotbench
+
+benchmark_thresholds:
+  min_tokens_per_sec: 5.0
+  min_quality_score: 0.6
+  min_composite_score: 0.55
+benchmark_toks_norm_ceiling: 40
+benchmark_coding_threshold: 0.10
+benchmark_coding_patterns: [coder, codestral, codellama, starcoder, codegemma, devstral]
+model_category_overrides: {}
+
+benchmark_small_max_gb: 10
+benchmark_medium_max_gb: 15
+benchmark_size_overhead_factor: 1.2
+benchmark_small_timeout: 300
+benchmark_medium_timeout: 900
+benchmark_large_timeout: 1200
+benchmark_load_timeout: 900
+benchmark_skip_aliases: [coder-128k, coder-32k, coder-rotate, llama-family, gemma-family]

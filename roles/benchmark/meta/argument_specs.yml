@@ -1,0 +1,89 @@
+---
+argument_specs:
+  main:
+    short_description: Measure the installed models and choose the six slots
+    options:
+      benchmark_profile:
+        description: Score by checked answers (verified) or by form alone (classic).
+        type: str
+        choices: [verified, classic]
+      benchmark_models:
+        description: Measure only these; other installed models keep their earlier figures.
+        type: list
+        elements: str
+      benchmark_suites:
+        description: Built-in suite names or suite files.
+        type: list
+        elements: str
+      benchmark_num_predict:
+        description: Token limit of a reply.
+        type: int
+      benchmark_think:
+        description: Let thinking models think.
+        type: bool
+      benchmark_exhaustive:
+        description: Put every task to every model, in full.
+        type: bool
+      benchmark_fresh:
+        description: Ignore stored replies and the remembered preflight.
+        type: bool
+      benchmark_time_budget:
+        description: Seconds after which to decide on what is known.
+        type: float
+      benchmark_results_dir:
+        description: Folder on the controller for reports and the selection.
+        type: str
+      benchmark_state_dir:
+        description: Folder on the host for stored replies.
+        type: str
+      benchmark_thresholds:
+        description: What a model must reach. Keys that are left out keep their defaults.
+        type: dict
+        options:
+          min_tokens_per_sec:
+            description: Least speed for a slot.
+            type: float
+          min_quality_score:
+            description: Least quality for a slot, in its category.
+            type: float
+          min_composite_score:
+            description: A slot's model below this is warned about.
+            type: float
+      benchmark_toks_norm_ceiling:
+        description: The speed in tok/s that earns the full speed score.
+        type: float
+      benchmark_coding_threshold:
+        description: Lead of the coding composite over the general one that makes a coding model.
+        type: float
+      benchmark_coding_patterns:
+        description: Parts of a name that make a coding model.
+        type: list
+        elements: str
+      model_category_overrides:
+        description: Model name to coding or general.
+        type: dict
+      benchmark_small_max_gb:
+        description: Estimated RAM below which a model is small.
+        type: float
+      benchmark_medium_max_gb:
+        description: Estimated RAM above which a model is large.
+        type: float
+      benchmark_size_overhead_factor:
+        description: Estimated RAM over size on disk.
+        type: float
+      benchmark_small_timeout:
+        description: Seconds for one request to a small model.
+        type: float
+      benchmark_medium_timeout:
+        description: Seconds for one request to a medium model.
+        type: float
+      benchmark_large_timeout:
+        description: Seconds for one request to a large model.
+        type: float
+      benchmark_load_timeout:
+        description: Seconds for loading a model.
+        type: float
+      benchmark_skip_aliases:
+        description: Names that are never measured.
+        type: list
+        elements: str
