@@ -5,6 +5,8 @@ from __future__ import annotations
 from flask import Flask, Response, jsonify, request
 from werkzeug.exceptions import HTTPException
 
+from plugins.module_utils._errors import InputError
+
 from . import inference_api, openai_api, store_api
 from .client import ApiError, Disconnected
 from .host import Node
@@ -38,6 +40,10 @@ def create_app(node: Node) -> Flask:
     def refuse(error: ApiError) -> tuple[Response, int, dict[str, str]]:
         body = openai_api.error_body(error) if request.path.startswith("/v1/") else {"error": str(error)}
         return jsonify(body), error.status, error.headers
+
+    @app.errorhandler(InputError)
+    def bad_fleet(error: InputError) -> tuple[Response, int, dict[str, str]]:
+        return refuse(ApiError(500, str(error)))
 
     @app.errorhandler(HTTPException)
     def no_route(error: HTTPException) -> Response:

@@ -85,10 +85,11 @@ class Fleet:
 
     def __post_init__(self) -> None:
         declared, self.models = self.models, []
-        for model in declared:
+        for model in sorted(declared, key=lambda model: (bool(model.copy_of), bool(model.weights))):  # owners first
             if self.find(model.name):
                 raise InputError(f"The fleet lists {model.name} twice.")
             self.add(model)
+        self.models = [self[model.name] for model in declared]
 
     def __getitem__(self, name: str) -> Model:
         if model := self.find(name):

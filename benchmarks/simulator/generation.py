@@ -139,7 +139,7 @@ class Generation:
             tokens = tokens[early:]
         yield from self._send(runner, tokens)
         if reply.right is not None:
-            self._event.right = reply.right and len(whole) <= limit
+            self._event.right = reply.right and len(whole) < limit
         if len(whole) >= limit:
             return "length"
         self._work(runner, 1)  # the end-of-text token

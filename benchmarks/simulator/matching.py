@@ -53,8 +53,8 @@ class Matcher:
             if question in plain and re.search(rf"(?<!\w){re.escape(question)}(?!\w)", plain):
                 return self._plain[question], "contained"
         # Edit distance to every question is slow; their counts of letter pairs tell which are worth it.
-        gaps = np.abs(self._profiles - _profile(plain)).sum(axis=1, dtype=np.int32)
-        shortlist = [self._questions[index] for index in np.argsort(gaps)[:_SHORTLIST]]
+        likeness = np.einsum("qb,b->q", self._profiles, _profile(plain))
+        shortlist = [self._questions[index] for index in np.argsort(-likeness)[:_SHORTLIST]]
         nearest = process.extractOne(
             plain, shortlist, scorer=Levenshtein.normalized_distance, score_cutoff=MAX_DISTANCE
         )
@@ -80,5 +80,7 @@ def _without_formulas(text: str) -> str:
 
 
 def _profile(text: str) -> np.ndarray:
+    """How often each pair of letters occurs, as a vector of length one."""
     codes = np.frombuffer(text.encode("utf-8", "replace"), np.uint8).astype(np.int32)
-    return np.bincount((codes[:-1] * 37 + codes[1:]) % _BUCKETS, minlength=_BUCKETS).astype(np.int16)
+    counts = np.bincount((codes[:-1] * 37 + codes[1:]) % _BUCKETS, minlength=_BUCKETS)
+    return np.sqrt(counts / max(counts.sum(), 1), dtype=np.float32)

@@ -28,14 +28,9 @@ _POLL = 0.02  # real seconds between looks at expiry and at a request to stop
 class _Handler(WSGIRequestHandler):
     protocol_version = "HTTP/1.1"
     disable_nagle_algorithm = True
-    wbufsize = -1  # one write for each chunk
 
     def log_request(self, code: int | str = "-", size: int | str = "-") -> None:
         _logger.debug("%s: %s", printable(self.requestline), code)
-
-    def finish(self) -> None:
-        with suppress(OSError):  # what is still buffered for a client that has left
-            super().finish()
 
 
 class _Server(ThreadedWSGIServer):

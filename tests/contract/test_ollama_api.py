@@ -162,8 +162,15 @@ def test_keep_alive_is_kept_until_it_is_overwritten_or_the_model_reloads(api):
     api.ask(SMALLEST, keep_alive=-1)
     api.ask(SMALLEST, "Hi")
     eventually(lambda: api.seconds_left(SMALLEST) > 290 * YEAR)
-    api.ask(SMALLEST, options={"num_ctx": 9000})
+    api.ask(SMALLEST, options={"num_ctx": 600})
     eventually(lambda: api.seconds_left(SMALLEST) <= 300)
+    assert api.ps()[SMALLEST]["context_length"] == 600
+
+
+def test_ps_clamps_the_context_to_the_trained_one(api):
+    if api.get("/api/version").json()["version"].startswith("0.12."):
+        pytest.skip("Ollama 0.12.6 lists the context that was asked for")
+    api.ask(SMALLEST, options={"num_ctx": 9000})
     assert api.ps()[SMALLEST]["context_length"] == 8192
 
 
@@ -189,6 +196,12 @@ def test_the_shortest_keep_alive_is_evicted_and_a_pin_is_no_protection(api):
     api.ask(OTHER)
     assert len(api.ps()) == 2
     assert OTHER in api.ps()
+
+
+def test_a_hang_up_frees_the_runner(api):
+    with api.generate(SMALLEST, STORY, {"num_predict": 5000}) as abandoned:
+        assert not json.loads(next(abandoned.iter_lines()))["done"]
+    assert api.ask(SMALLEST, "Hi")["done"]
 
 
 def test_openai_routes(api):

@@ -13,6 +13,11 @@ def test_copies_and_aliases_take_after_their_base():
     assert fleet["llama3.2"].digest(0) == fleet["llama3.2:3b"].digest(0)
 
 
+def test_an_alias_may_be_listed_before_its_base():
+    fleet = Fleet([Model("copy", copy_of="alias"), Model("alias", weights="base"), Model("base", size_gb=7)])
+    assert [(model.name, model.size_gb) for model in fleet.models] == [("copy", 7), ("alias", 7), ("base", 7)]
+
+
 def test_the_digest_follows_what_changes_answers():
     fleet = Fleet([Model("a"), Model("b", copy_of="a")])
     first = fleet["a"].digest(0)
