@@ -3,7 +3,18 @@
   hosts: "{{ 'ollama_servers' if 'ollama_servers' in groups else 'localhost' }}"
   gather_facts: false
   tasks:
-    - name: Benchmark
-      ansible.builtin.import_role:
-        name: slotbench.ollama.benchmark
-        rolespec_validate: false  # check_settings validates, and also converts text
+    - name: Benchmark and report
+      block:
+        - name: Benchmark
+          ansible.builtin.import_role:
+            name: slotbench.ollama.benchmark
+            rolespec_validate: false  # check_settings validates, and also converts text
+
+        - name: Report
+          ansible.builtin.import_role:
+            name: slotbench.ollama.report
+            rolespec_validate: false
+      always:
+        - name: Sum up the hosts
+          slotbench.ollama.list_outcomes:
+          run_once: true  # noqa: run-once[task]

@@ -1,0 +1,29 @@
+"""Prints one table of how the slot benchmark ended on each host."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from typing import Any
+
+from ansible.utils.display import Display
+
+from ..plugin_utils._action import Action
+from ..plugin_utils._reports.benchmark.fleet import fleet_table
+
+# Ansible keeps a failed or unreachable host's registered results, and has no other record of the cause.
+_REGISTERED = ("__common_", "__benchmark_", "__report_")
+
+
+class ActionModule(Action):
+    _requires_connection = False
+
+    def act(self, options: dict[str, Any]) -> dict[str, Any]:
+        hosts = self.task_vars["ansible_play_hosts_all"]
+        if len(hosts) > 1:
+            Display().display(fleet_table({host: self._results(host) for host in hosts}))
+        return {}
+
+    def _results(self, host: str) -> list[Mapping[str, Any]]:
+        variables = self.task_vars["hostvars"][host]
+        values = (variables[name] for name in variables if name.startswith(_REGISTERED))
+        return [value for value in values if isinstance(value, Mapping)]

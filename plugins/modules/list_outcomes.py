@@ -1,0 +1,27 @@
+"""Documentation of the list_outcomes action."""
+
+DOCUMENTATION = r"""
+module: list_outcomes
+short_description: Print how the slot benchmark ended on each host
+description:
+  - Prints one table of the play's hosts, with each one's slots or the cause of its failure, from what the
+    C(benchmark) and C(report) roles registered. With a single host it prints nothing.
+  - It runs on the controller and changes nothing.
+author: slotbench maintainers
+options: {}
+"""
+
+EXAMPLES = r"""
+- name: Benchmark every host
+  block:
+    - name: Measure and report
+      ansible.builtin.include_role:
+        name: "slotbench.ollama.{{ item }}"
+      loop: [benchmark, report]
+  always:
+    - name: Sum up the hosts
+      slotbench.ollama.list_outcomes:
+      run_once: true
+"""
+
+RETURN = r"""#"""

@@ -1,0 +1,34 @@
+"""Documentation of the render_report action."""
+
+DOCUMENTATION = r"""
+module: render_report
+short_description: Render a saved record's reports again
+description:
+  - Reads the record of a slot benchmark, a leaderboard or a summary benchmark, writes its reports beside it, and
+    prints its result. In check mode it only prints.
+  - It runs on the controller, contacts no host or server, and leaves C(model_selection.json) alone.
+author: slotbench maintainers
+options:
+  results_dirs:
+    description: Results folders, one for each host. The newest record of each is rendered.
+    type: list
+    elements: path
+    required: true
+  file:
+    description: The record to render instead, as a path or as a name in those folders.
+    type: str
+"""
+
+EXAMPLES = r"""
+- name: Render the newest record again
+  slotbench.ollama.render_report:
+    results_dirs: [benchmarks/results]
+"""
+
+RETURN = r"""
+records:
+  description: The paths of the records that were rendered.
+  type: list
+  elements: str
+  returned: success
+"""

@@ -1,0 +1,53 @@
+"""Documentation of the write_report action."""
+
+DOCUMENTATION = r"""
+module: write_report
+short_description: Write a slot benchmark's record, reports and selection
+description:
+  - Writes C(benchmark_<timestamp>.json), C(.md) and C(.html) on the controller, and prints the slot table.
+  - Replaces C(model_selection.json) unless the score has a C(failure) or needs a full run.
+  - With a C(failure) it fails, after writing the reports. In check mode it does nothing.
+author: slotbench maintainers
+options:
+  run:
+    description: The C(run) that M(slotbench.ollama.ollama_bench) returned. Required except in check mode.
+    type: dict
+  scored:
+    description: The result of M(slotbench.ollama.ollama_score). Required except in check mode.
+    type: dict
+  results_dir:
+    description: The folder to write to, on the controller.
+    type: path
+    required: true
+"""
+
+EXAMPLES = r"""
+- name: Write the reports and the selection
+  slotbench.ollama.write_report:
+    run: "{{ bench.run }}"
+    scored: "{{ scored }}"
+    results_dir: results
+"""
+
+RETURN = r"""
+adopted:
+  description: Whether C(model_selection.json) now holds this run's slots.
+  type: bool
+  returned: success
+record:
+  description: The path of the JSON record. The reports lie beside it.
+  type: str
+  returned: changed
+slots:
+  description: The model of each slot, by its key in C(model_selection.json).
+  type: dict
+  returned: changed
+needs_full_run:
+  description: Why the slots were not adopted; empty otherwise.
+  type: str
+  returned: changed
+simulated:
+  description: Whether the figures come from the simulator.
+  type: bool
+  returned: changed
+"""

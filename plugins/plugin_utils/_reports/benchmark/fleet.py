@@ -1,0 +1,37 @@
+"""The closing table of a play on several hosts."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from ....module_utils._scoring.layout import SLOTS
+from ....module_utils._text import excerpt
+from ..text import terminal_table
+
+_CAUSE_LENGTH = 400
+
+
+def fleet_table(results: Mapping[str, Sequence[Mapping[str, Any]]]) -> str:
+    """`results` has each host's registered results, among them that of write_report if it got so far."""
+    header = ("Host", "Outcome", f"Slots {_by_node({slot.key: str(slot.number) for slot in SLOTS})}, or the cause")
+    return terminal_table(header, [(host, *_outcome(own)) for host, own in results.items()])
+
+
+def _outcome(results: Sequence[Mapping[str, Any]]) -> tuple[str, str]:
+    for state in ("unreachable", "failed"):
+        if result := next((result for result in results if result.get(state)), None):
+            return state, excerpt(str(result.get("msg", "")), _CAUSE_LENGTH)
+    written = next((result for result in results if "adopted" in result), None)
+    if written is None:
+        return "failed", "See its error above."
+    if "slots" not in written:
+        return "checked", "Nothing is measured in check mode."
+    label = " (simulated)" if written["simulated"] else ""
+    if written["adopted"]:
+        return f"selected{label}", _by_node(written["slots"])
+    return f"not adopted{label}", excerpt(written["needs_full_run"], _CAUSE_LENGTH)
+
+
+def _by_node(by_key: Mapping[str, str]) -> str:
+    return " / ".join(", ".join(by_key[slot.key] for slot in node) for node in (SLOTS[:3], SLOTS[3:]))

@@ -1,0 +1,2 @@
+---
+report_file: null

@@ -1,0 +1,10 @@
+---
+argument_specs:
+  main:
+    short_description: Write the slot benchmark's reports and selection
+    description:
+      - Runs after the benchmark role. The tasks in again.yml render a saved record instead.
+    options:
+      report_file:
+        description: For report.yml, the record to render, as a path or a name in the results folder. By default the newest.
+        type: str
