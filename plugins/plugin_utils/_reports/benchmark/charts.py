@@ -2,19 +2,24 @@
 
 from __future__ import annotations
 
+import re
+from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
 from ....module_utils._scoring.composite import WEIGHTS, verified_quality
+from ....module_utils._text import excerpt, printable
 from ..axes import Axis, axis
 from .history import History, Run
 from .models import Model
 
 _LABEL_LENGTH = 24
+_WORD = re.compile("[^-/:]+[-/:]*")
 _LETTER_WIDTH, _WIDE_LETTER_WIDTH, _LINE_HEIGHT = 6.4, 10.5, 13  # generous, at the labels' font size
 _MARK_RADIUS = 8
-_LABEL_RISES = (0, -14, 14, -28, 28, -42, 42, -56, 56, -70, 70, -84, 84)
+_FEW = 8  # points, among which a label's line to its point is easy to follow
+_LABEL_RISES = (0, -14, 14, -28, 28, -42, 42)
 _TREND_WIDTH, _TREND_HEIGHT, _TREND_MARGIN = 240, 40, 4
 
 
@@ -122,8 +127,12 @@ def _speed_range(model: Model) -> Sequence[float]:
 def _place_labels(points: Sequence[Point], frame: Box) -> None:
     """Give each point in turn the nearest free place. Only a slot's holder may have its label far off."""
     taken = [Box(p.x - _MARK_RADIUS, p.y - _MARK_RADIUS, p.x + _MARK_RADIUS, p.y + _MARK_RADIUS) for p in points]
+    uses = Counter(word for point in points for word in _WORD.findall(printable(point.model.name)))
     for point in points:
-        for label, box in _places(point, _LABEL_RISES if point.model.slot else _LABEL_RISES[:3]):
+        text = _shorten(printable(point.model.name), uses)
+        for label, box in _places(
+            point, text, _LABEL_RISES if point.model.slot else _LABEL_RISES[: 5 if len(points) <= _FEW else 1]
+        ):
             inside = frame.left <= box.left and box.right <= frame.right and 0 <= box.top <= box.bottom <= frame.bottom
             if inside and not any(map(box.meets, taken)):
                 point.label = label
@@ -131,8 +140,7 @@ def _place_labels(points: Sequence[Point], frame: Box) -> None:
                 break
 
 
-def _places(point: Point, rises: Sequence[int]) -> Iterator[tuple[Label, Box]]:
-    text = _shorten(point.model.name)
+def _places(point: Point, text: str, rises: Sequence[int]) -> Iterator[tuple[Label, Box]]:
     width = sum(_LETTER_WIDTH if each.isascii() and each not in "MWmw@%" else _WIDE_LETTER_WIDTH for each in text)
     for rise in rises:
         gap, y = _MARK_RADIUS + 3 + abs(rise) / 4, round(point.y + rise, 1)
@@ -141,7 +149,15 @@ def _places(point: Point, rises: Sequence[int]) -> Iterator[tuple[Label, Box]]:
         yield Label(text, round(before, 1), y, "end"), Box(before - width, top, before, bottom)
 
 
-def _shorten(name: str) -> str:
-    """Long names differ at their ends, and least in their registry and owner."""
-    name = name if len(name) <= _LABEL_LENGTH else name.rpartition("/")[2]
-    return name if len(name) <= _LABEL_LENGTH else f"{name[: _LABEL_LENGTH - 10]}…{name[-9:]}"
+def _shorten(name: str, uses: Mapping[str, int]) -> str:
+    """A long name keeps the words that the fewest others have, and its registry and owner least of all."""
+    words = _WORD.findall(name)
+
+    def spell(kept: set[int]) -> str:
+        return re.sub("[-/:]?…+", "…", "".join(word if at in kept else "…" for at, word in enumerate(words)))
+
+    kept: set[int] = set()
+    for at in sorted(range(len(words)), key=lambda at: (words[at].endswith("/"), uses[words[at]])):
+        if len(name) <= _LABEL_LENGTH or len(spell(kept | {at})) <= _LABEL_LENGTH:
+            kept.add(at)
+    return spell(kept) if kept else excerpt(name, _LABEL_LENGTH)

@@ -84,11 +84,8 @@ class History:
         self._holders = next((run.slots for run in reversed(self.earlier) if run.adopted), committed)
 
     @property
-    def baseline(self) -> str:
-        """What the changes are measured against, in a sentence."""
-        if self.earlier:
-            return f"Compared with the run of {self.earlier[-1].when}."
-        return "Compared with the previous selection." if self._holders else "There is no earlier run to compare with."
+    def heading(self) -> str:
+        return "Changes since the last run" + (f" ({self.earlier[-1].when})" if self.earlier else "")
 
     def former_holder(self, key: str) -> str:
         """The model that had a slot, if that was another one."""

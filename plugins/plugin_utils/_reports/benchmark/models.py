@@ -132,9 +132,12 @@ def _instances(model: Model) -> Cell:
 
 
 def _figure(title: str, key: str, digits: int, spread: str = "") -> Column:
+    linked = key == "avg_tok_per_sec"  # the only one of these that the listed replies bear out
+
     def cell(model: Model) -> Cell:
-        value, ends = model.figures.get(key), model.figures.get(spread) or ()
-        return Cell(number(value, digits), "–".join(number(end, digits) for end in ends), value)
+        value, ends = model.figures.get(key), [number(end, digits) for end in model.figures.get(spread) or ()]
+        note = "–".join(ends) if len(set(ends)) > 1 else ""
+        return Cell(number(value, digits), note, value, model.replies() if value and linked else "")
 
     return Column(title, cell)
 
@@ -157,7 +160,9 @@ def _task_columns(category: str) -> list[Column]:
         return Cell(f"{passed}/{asked}", note, passed / asked, model.replies(category))
 
     def count(title: str, of: Callable[[Model], int]) -> Column:
-        return Column(title, lambda model: Cell(str(of(model)), value=of(model)))
+        return Column(
+            title, lambda model: Cell(str(of(model)), "", of(model), model.replies(category) if of(model) else "")
+        )
 
     def tally(model: Model, name: str) -> int:
         return model.score(name, category) or 0
