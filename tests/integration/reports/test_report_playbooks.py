@@ -7,7 +7,7 @@ import sys
 import pytest
 
 from benchmarks.simulator import Fleet, Model, Simulator
-from tests.conftest import _require
+from tests.conftest import require
 from tests.playbooks import Operator
 from tests.unit.reports.runs import finish
 
@@ -48,7 +48,7 @@ def test_a_run_writes_its_files_and_a_failed_one_keeps_the_selection(tmp_path, s
 
 
 def test_a_fleet_ends_with_one_table_whatever_became_of_each_host(tmp_path, simulator, closed_port):
-    _require(shutil.which("ssh"), "this test needs an unreachable host, but ssh is not on PATH")
+    require(shutil.which("ssh"), "this test needs an unreachable host, but ssh is not on PATH")
     local = {"ansible_connection": "local", "ansible_python_interpreter": sys.executable}
     nobody = f"http://127.0.0.1:{closed_port}"
     hosts = {

@@ -6,14 +6,14 @@ import shutil
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
-from tests.conftest import _require
+from tests.conftest import require
 from tests.unit.reports.runs import FLEET, HOSTILE, SHOWN, finish, long_names
 
 
 @pytest.fixture(scope="module")
 def browser():
     path = shutil.which("chromium") or shutil.which("chromium-browser") or shutil.which("google-chrome")
-    _require(path, "this test needs a browser, but chromium is not on PATH")
+    require(path, "this test needs a browser, but chromium is not on PATH")
     with sync_playwright() as playwright:
         yield playwright.chromium.launch(executable_path=path)
 

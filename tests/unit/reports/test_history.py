@@ -57,9 +57,10 @@ def test_slots_are_compared_with_the_last_adopted_run(tmp_path):
     assert history(finish(tmp_path, day=2)).changes() == UNCHANGED
 
 
-def test_a_clean_checkout_compares_with_its_committed_selection(tmp_path):
-    done = finish(tmp_path, holders={"slot1_general": "old:7b"})
-    assert history(done).changes() == ["Slot 1 went from old:7b to small:3b."]
+def test_slots_are_compared_with_a_selection_from_elsewhere(tmp_path):
+    for day in (0, 1):
+        done = finish(tmp_path, day=day, holders={"slot1_general": "old:7b"})
+        assert history(done).changes() == ["Slot 1 went from old:7b to small:3b."]
 
 
 def test_quality_trends_leave_out_other_tasks_and_kept_figures(tmp_path):

@@ -69,19 +69,18 @@ class History:
 
     def __init__(self, record: Mapping[str, Any], folder: Path) -> None:
         self.now = Run.of(record)
-        self.earlier: list[Run] = []
         self.damaged: list[str] = []
+        runs = []
         paths = [path for path in find_records(folder, ["benchmark"]) if path.stem < record["id"]]
         for path in paths[-RUNS_KEPT:]:
             try:
-                run = Run.of(read_head(path))
+                runs.append(Run.of(read_head(path)))
             except (InputError, LookupError, TypeError, ValueError, AttributeError, OverflowError):
                 self.damaged.append(path.name)
-            else:
-                self.earlier += [run] if run.simulated == self.now.simulated else []
-        # A clean checkout has no records, but it has the committed selection.
-        committed = {} if paths else record["holders"]
-        self._holders = next((run.slots for run in reversed(self.earlier) if run.adopted), committed)
+        self.earlier = [run for run in runs if run.simulated == self.now.simulated]
+        # The selection that this run found may have come through git. In a mixed folder it may be of the other sort.
+        found = record["holders"] if len(self.earlier) == len(runs) else {}
+        self._holders = found or next((run.slots for run in reversed(self.earlier) if run.adopted), {})
 
     @property
     def heading(self) -> str:
