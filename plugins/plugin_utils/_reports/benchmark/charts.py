@@ -15,7 +15,7 @@ from .history import History, Run
 from .models import Model
 
 _LABEL_LENGTH = 24
-_WORD = re.compile("[^-/:]+[-/:]*")
+_WORD = re.compile(".*/|[^-:]+[-:]*")  # registry and owner count as one
 _LETTER_WIDTH, _WIDE_LETTER_WIDTH, _LINE_HEIGHT = 6.4, 10.5, 13  # generous, at the labels' font size
 _MARK_RADIUS = 8
 _FEW = 8  # points, among which a label's line to its point is easy to follow
