@@ -15,7 +15,7 @@ settings.register_profile(
 settings.load_profile("repeatable")
 
 
-def _require(present, reason):
+def require(present, reason):
     if present:
         return
     if os.environ.get("CI", "").lower() == "true":
@@ -26,11 +26,11 @@ def _require(present, reason):
 @pytest.hookimpl(tryfirst=True)
 def pytest_runtest_setup(item):
     if item.get_closest_marker("real"):
-        _require(shutil.which("ollama"), "this test needs a real server, but ollama is not on PATH")
+        require(shutil.which("ollama"), "this test needs a real server, but ollama is not on PATH")
 
 
 @pytest.fixture(scope="session")
 def shared_data():
     """The folder of published test data, which lies beside the checkout."""
-    _require(SHARED_DATA.is_dir(), "this test needs outside data, but ../shared/data is absent")
+    require(SHARED_DATA.is_dir(), "this test needs outside data, but ../shared/data is absent")
     return SHARED_DATA

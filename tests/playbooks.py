@@ -1,15 +1,21 @@
 """Running the playbooks as a user does, in a folder of the test's own."""
 
 import json
-import os
 import re
 import subprocess
-import sys
+import time
 from dataclasses import dataclass
-from pathlib import Path
 
-ROOT = Path(__file__).resolve().parents[1]
-BIN = Path(sys.executable).parent
+from benchmarks.stage import BIN, ROOT, Stage
+
+__all__ = ["BIN", "ROOT", "Operator", "wait_for"]
+
+
+def wait_for(condition, seconds=90):
+    deadline = time.monotonic() + seconds
+    while not condition():
+        assert time.monotonic() < deadline, "waited in vain"
+        time.sleep(0.01)
 
 
 @dataclass
@@ -27,37 +33,15 @@ class Played:
         return sum(map(int, re.findall(r" changed=(\d+) ", self.output)))
 
 
-class Operator:
-    """Keeps results and state under `folder`. Keyword arguments of `play` and `start` are extra variables."""
-
-    def __init__(self, folder, urls=(), **variables):
-        self.folder = folder
-        self.results = folder / "results"
-        self.state = folder / "state"
-        self.env = {
-            **os.environ,
-            "PATH": f"{BIN}{os.pathsep}{os.environ['PATH']}",
-            "ANSIBLE_CONFIG": str(ROOT / "ansible.cfg"),
-            "ANSIBLE_COLLECTIONS_PATH": str(ROOT / "playbooks" / "collections"),
-            "ANSIBLE_NOCOLOR": "1",
-        }
-        self.variables = {
-            "benchmark_results_dir": str(self.results),
-            "benchmark_state_dir": str(self.state),
-            "ollama_instance_memory_gb": 64,
-            "models_keep_warm_service": False,
-            **({"ollama_general_url": urls[0], "ollama_coding_url": urls[-1]} if urls else {}),
-            **variables,
-        }
+class Operator(Stage):
+    """Keyword arguments of `play` and `start` are extra variables."""
 
     def start(self, playbook, *arguments, **variables):
         """The running playbook, in a process group of its own. `playbook` is one of ours by name, or a Path."""
-        path = playbook if isinstance(playbook, Path) else ROOT / "playbooks" / f"{playbook}.yml"
-        extra = json.dumps({**self.variables, **variables}, default=str)
         return subprocess.Popen(
-            [BIN / "ansible-playbook", path, "-e", extra, *arguments],
+            [*self.command(playbook, **variables), *arguments],
             cwd=self.folder,
-            env=self.env,
+            env={**self.env, "ANSIBLE_NOCOLOR": "1"},
             stdin=subprocess.DEVNULL,
             stdout=subprocess.PIPE,
             stderr=subprocess.STDOUT,
@@ -75,6 +59,3 @@ class Operator:
 
     def selection(self):
         return json.loads((self.results / "model_selection.json").read_text())
-
-    def newest(self, pattern):
-        return max(self.results.glob(pattern))

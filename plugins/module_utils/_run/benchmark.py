@@ -5,6 +5,7 @@ from __future__ import annotations
 import contextlib
 import json
 import platform
+import resource
 import statistics
 import time
 from collections.abc import Iterable, Mapping, Sequence
@@ -78,11 +79,12 @@ class Benchmark:
                 self._measure(crew, examiner, store)
             except SlotbenchError as error:
                 failure = str(error)
+                crew.halted.set()
             self.phases["measuring_s"] = time.monotonic() - began - self.phases.get("preflight_s", 0)
         examiner.finish(abandon=crew.halted.is_set())
         self._disown_changed_models()
         measured = self._measurements(crew, examiner)
-        if not (failure or crew.halted.is_set()):
+        if not crew.halted.is_set():
             self.earlier.remember(measured, {model["digest"] for model in (*self.models, *self.others)})
         store.prune()
         self.warnings += [*self.findings.warnings(self.instances), *crew.warnings, *store.warnings()]
@@ -218,6 +220,7 @@ class Benchmark:
             "time": {
                 **{phase: round(seconds, 2) for phase, seconds in self.phases.items()},
                 "lanes": [lane.describe() for lane in crew.lanes],
+                "worker_memory_mb": round(resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024),
                 "replies_reused": sum(answer.reused for _, answer in answers),
                 "replies_new": sum(not answer.reused and answer.reply is not None for _, answer in answers),
             },

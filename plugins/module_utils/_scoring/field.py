@@ -47,7 +47,7 @@ class Field:
         self.models = [{**models[name], "name": name} for name in self.names]
         self.settings = settings
         self.verified = settings["benchmark_profile"] == "verified"
-        self.memory_gb = np.array([memory_gb.get(category) or np.inf for category in CATEGORIES])
+        self.memory_gb = np.array([memory_gb.get(category) or np.inf for category in CATEGORIES], float)
         self.speed = self._column("avg_tok_per_sec")
         self.latency = self._column("latency_ms")
         self.form = self._by_category("form")

@@ -16,10 +16,24 @@ from .field import Field
 SCENARIOS = 1000
 PASS, FAIL, OPEN = "1", "0", "-"  # the letters of a measurement's `outcomes`, one for each task
 
-_ABILITIES = np.linspace(-6, 6, 97)  # log odds
+# All in log odds.
+_ABILITIES = np.linspace(-5.5, 6, 80)
 _ABILITY_MEAN, _ABILITY_SPREAD = 0.8, 1.3
 _DIFFICULTY_SPREAD = 0.8
 _FIT_ROUNDS = 4
+
+# A model's two abilities are a level and a gap. How gaps are centred and spread is learnt from the field.
+_FIRST, _SECOND = (index.ravel() for index in np.indices((len(_ABILITIES),) * 2))
+_LEVEL_PRIOR = np.exp(-0.5 * (((_ABILITIES[_FIRST] + _ABILITIES[_SECOND]) / 2 - _ABILITY_MEAN) / _ABILITY_SPREAD) ** 2)
+_GAP = _FIRST - _SECOND + len(_ABILITIES) - 1
+_GAPS = (np.arange(_GAP.max() + 1) - len(_ABILITIES) + 1) * (_ABILITIES[1] - _ABILITIES[0])
+_GAP_PRIORS = np.array(
+    [
+        (1 + ((_GAPS - centre) / scale) ** 2 / 4) ** -2.5 / scale  # Student's t, whose tails allow a lone specialist
+        for centre in (-1, -0.5, -0.25, 0, 0, 0.25, 0.5, 1)
+        for scale in (0.3, 0.5, 0.8, 1.3, 2)
+    ]
+)
 
 
 def forecast_shares(field: Field, task_counts: Mapping[str, int]) -> np.ndarray:
@@ -27,8 +41,18 @@ def forecast_shares(field: Field, task_counts: Mapping[str, int]) -> np.ndarray:
     if not field.verified or not field.names:
         return field.share[None]
     random = np.random.default_rng(0)
-    shares = [_forecast(*_answers(field, kind, task_counts[name]), random) for kind, name in enumerate(CATEGORIES)]
-    return np.stack(shares, axis=-1)
+    first, second = (_Record(*_answers(field, kind, task_counts[name])) for kind, name in enumerate(CATEGORIES))
+    belief = first.likelihood[:, _FIRST] * second.likelihood[:, _SECOND] * _LEVEL_PRIOR  # model, pair of abilities
+    cumulative = np.cumsum(belief * _gap_prior(belief)[_GAP], axis=1)
+    pairs = np.stack([np.searchsorted(row, random.random(SCENARIOS) * row[-1]) for row in cumulative], axis=1)
+    return np.stack([first.complete(_FIRST[pairs], random), second.complete(_SECOND[pairs], random)], axis=-1)
+
+
+def _gap_prior(belief: np.ndarray) -> np.ndarray:
+    """The candidate priors, mixed by how well each explains all models."""
+    by_gap = np.array([np.bincount(_GAP, row) for row in belief])
+    evidence = np.log(_dot(by_gap, _GAP_PRIORS.T)).sum(axis=0)
+    return _dot(np.exp(evidence - evidence.max())[None], _GAP_PRIORS)[0]
 
 
 def _answers(field: Field, kind: int, count: int) -> tuple[np.ndarray, np.ndarray]:
@@ -43,18 +67,22 @@ def _answers(field: Field, kind: int, count: int) -> tuple[np.ndarray, np.ndarra
     return passed, failed
 
 
-def _forecast(passed: np.ndarray, failed: np.ndarray, random: np.random.Generator) -> np.ndarray:
-    answered = passed + failed
-    chance = _logistic(_ABILITIES - _difficulties(passed, answered)[:, None])  # task, ability
-    log_prior = -0.5 * ((_ABILITIES - _ABILITY_MEAN) / _ABILITY_SPREAD) ** 2
-    log_belief = log_prior + _dot(passed, np.log(chance)) + _dot(failed, np.log1p(-chance))
-    belief = np.cumsum(np.exp(log_belief - log_belief.max(axis=1, keepdims=True)), axis=1)
-    ability = np.stack([np.searchsorted(row, random.random(SCENARIOS) * row[-1]) for row in belief], axis=1)
+class _Record:
+    """What all models have shown in one category."""
 
-    still_open = np.rint((1 - answered).sum(axis=1)).astype(int)
-    mean_chance = _dot(1 - answered, chance) / np.maximum(still_open, 1)[:, None]  # model, ability
-    more = random.binomial(still_open, mean_chance[np.arange(len(passed)), ability].clip(0, 1))
-    return (passed.sum(axis=1) + more) / passed.shape[1]
+    def __init__(self, passed: np.ndarray, failed: np.ndarray) -> None:
+        answered = passed + failed
+        chance = _logistic(_ABILITIES - _difficulties(passed, answered)[:, None])  # task, ability
+        log_likelihood = _dot(passed, np.log(chance)) + _dot(failed, np.log1p(-chance))
+        self.likelihood = np.exp(log_likelihood - log_likelihood.max(axis=1, keepdims=True))  # model, ability
+        self._passed, self._count = passed.sum(axis=1), passed.shape[1]
+        self._open = np.rint((1 - answered).sum(axis=1)).astype(int)
+        self._open_chance = (_dot(1 - answered, chance) / np.maximum(self._open, 1)[:, None]).clip(0, 1)
+
+    def complete(self, ability: np.ndarray, random: np.random.Generator) -> np.ndarray:
+        """The final shares, with the open tasks answered at the ability drawn for each scenario and model."""
+        more = random.binomial(self._open, self._open_chance[np.arange(len(self._open)), ability])
+        return (self._passed + more) / self._count
 
 
 def _difficulties(passed: np.ndarray, answered: np.ndarray) -> np.ndarray:

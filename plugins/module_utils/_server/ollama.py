@@ -17,7 +17,7 @@ from .reply import LENGTH, SETTLED, STOP, IsSettled, Reply, Request, Transcript
 OLDEST_VERSION = (0, 12, 6)  # the first to refuse an oversize prompt on request, rather than cut it
 FOREVER = -1
 
-_LOOKUP_PAUSES = (0, 0, 0.05, 0.1, 0.25, 0.5, 1)  # names that differ in case make Ollama answer 404 at random
+_LOOKUP_PAUSES = (0, 0, 0.05, 0.1, 0.25, 0.5, 1)
 _UNLOAD_TIMEOUT = 30
 _PULL_TIMEOUT = 24 * 3600
 
@@ -72,7 +72,9 @@ class OllamaClient:
         """Unload the runner that /api/ps lists as `name`, and wait until it is gone."""
         self._look_up("/api/generate", {"model": name, "keep_alive": 0, "stream": False})
         deadline = time.monotonic() + _UNLOAD_TIMEOUT
-        while any(normalize(runner["name"]) == normalize(name) for runner in self.resident()):
+        # A runner whose name has since gone to other weights is out of reach, and has to expire.
+        reachable = (normalize(name), self.installed().get(normalize(name), {}).get("digest"))
+        while any((normalize(runner["name"]), runner["digest"]) == reachable for runner in self.resident()):
             if time.monotonic() > deadline:
                 raise TimedOut(f"{name} was still in use {_UNLOAD_TIMEOUT} s after it was asked to unload")
             time.sleep(0.05)
@@ -133,7 +135,8 @@ class OllamaClient:
             except ServerError as error:
                 if error.status not in (404, 429, 502, 503, 504):
                     raise
-            time.sleep(pause)
+                if error.status != 404:  # names that differ in case give that at random, so waiting is no help
+                    time.sleep(pause)
         return self.connection.call(path, body, timeout)
 
 

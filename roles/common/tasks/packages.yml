@@ -8,4 +8,5 @@
   ansible.builtin.package:
     name: "{{ __common_lacking.packages }}"
   become: true
+  register: __common_installed
   when: __common_lacking.packages | length > 0

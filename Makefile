@@ -1,0 +1,44 @@
+# Extra arguments go in ARGS, for example: make benchmark ARGS="-K -e @local.yml"
+PYTHON ?= $(shell for python in python3 python3.14 python3.13 python3.12 python3.11; do \
+	$$python -c 'import sys; sys.exit(sys.version_info < (3, 11))' 2>/dev/null && echo $$python && break; done)
+VENV ?= .venv
+BIN := $(abspath $(VENV))/bin
+export PATH := $(BIN):$(PATH)
+
+.PHONY: benchmark models demo setup test lint speed
+
+benchmark: $(VENV)/.runs
+	"$(BIN)/ansible-playbook" playbooks/03_benchmark.yml $(ARGS)
+
+models: $(VENV)/.runs
+	"$(BIN)/ansible-playbook" playbooks/04_models.yml $(ARGS)
+
+demo: $(VENV)/.runs
+	"$(BIN)/python" -m benchmarks.demonstration $(ARGS)
+
+speed: $(VENV)/.runs
+	"$(BIN)/python" -m benchmarks.speed $(ARGS)
+
+setup: $(VENV)/.develops
+
+lint: setup
+	"$(BIN)/ruff" check
+	"$(BIN)/ruff" format --check
+	"$(BIN)/mypy"
+	ANSIBLE_COLLECTIONS_PATH=playbooks/collections "$(BIN)/ansible-lint" --offline
+
+# Real models need the cores to themselves, so their tests run apart.
+test: lint
+	"$(BIN)/pytest" -n auto --dist worksteal -m "not real" $(ARGS)
+	@command -v ollama >/dev/null || echo "ollama is not on PATH, so the real-server tests are skipped."
+	"$(BIN)/pytest" -m real $(ARGS)
+
+$(VENV)/.runs: requirements.txt benchmarks/simulator/requirements.txt
+	@test -n "$(PYTHON)" || { echo "Python 3.11 or later is needed. Install it, or name it: make PYTHON=..."; exit 1; }
+	test -x "$(BIN)/pip" || $(PYTHON) -m venv $(VENV)
+	"$(BIN)/pip" install --quiet $(addprefix -r ,$^)
+	@touch $@
+
+$(VENV)/.develops: requirements-dev.txt $(VENV)/.runs
+	"$(BIN)/pip" install --quiet -r $<
+	@touch $@

@@ -1,0 +1,27 @@
+"""`make demo`: 03_benchmark.yml and 04_models.yml against two simulated instances."""
+
+from __future__ import annotations
+
+import shutil
+import subprocess
+import sys
+
+from .simulator import Simulator, load_fleet
+from .stage import ROOT, Stage
+
+FOLDER = ROOT / "benchmarks" / "demo"
+
+
+def main() -> int:
+    shutil.rmtree(FOLDER, ignore_errors=True)
+    with Simulator(load_fleet(ROOT / "benchmarks" / "simulator" / "fleets" / "demo.yml")) as simulator:
+        print("This is a demonstration: the instances are simulated, and so is every figure.", flush=True)
+        stage = Stage(FOLDER, simulator.urls)
+        for playbook in ("03_benchmark", "04_models"):
+            if status := subprocess.call([*stage.command(playbook), *sys.argv[1:]], env=stage.env):
+                return status
+    return 0
+
+
+if __name__ == "__main__":
+    sys.exit(main())

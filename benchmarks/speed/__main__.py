@@ -1,0 +1,55 @@
+"""`make speed`: prints the tables of docs/performance.md. Run it on an idle machine."""
+
+from __future__ import annotations
+
+import argparse
+import tempfile
+from collections.abc import Iterable, Iterator, Sequence
+from pathlib import Path
+
+from benchmarks.simulator import Simulator, load_fleet
+from benchmarks.stage import ROOT
+
+from . import decision, interfaces, racing
+
+TABLES = ("decision", "race", "interfaces")
+_TIME_SCALE = 0.05
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(prog="python -m benchmarks.speed", description=__doc__)
+    parser.add_argument("--only", choices=TABLES, help="print one table")
+    parser.add_argument("--urls", help="print the decision table for these real instances (A,B); unloads their models")
+    options = parser.parse_args()
+    with tempfile.TemporaryDirectory() as folder:
+        if options.urls:
+            # Models that are small enough to try anywhere do not reach the default quality threshold.
+            admit = {"min_quality_score": 0.3}
+            _print(
+                decision.HEADINGS, decision.compare(options.urls.split(","), Path(folder), benchmark_thresholds=admit)
+            )
+            return
+        tables = {
+            "decision": (decision.HEADINGS, _simulated_decision(Path(folder))),
+            "race": (racing.HEADINGS, racing.rows()),
+            "interfaces": (interfaces.HEADINGS, interfaces.rows(Path(folder))),
+        }
+        for name in [options.only] if options.only else TABLES:
+            _print(*tables[name])
+
+
+def _simulated_decision(folder: Path) -> Iterator[Sequence[str]]:
+    fleet = load_fleet(ROOT / "benchmarks" / "simulator" / "fleets" / "xeon.yml")
+    fleet.time_scale = _TIME_SCALE
+    with Simulator(fleet) as simulator:
+        yield from decision.compare(simulator.urls, folder)
+
+
+def _print(headings: Sequence[str], rows: Iterable[Sequence[str]]) -> None:
+    print(f"\n| {' | '.join(headings)} |\n|{'---|' * len(headings)}", flush=True)
+    for row in rows:
+        print(f"| {' | '.join(row)} |", flush=True)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,50 @@
+"""Each module's documentation against its argument spec, since `ansible-test sanity` needs the network."""
+
+import importlib
+import json
+import subprocess
+from pathlib import Path
+
+import pytest
+import yaml
+
+from benchmarks.stage import ROOT, Stage
+
+MODULES = sorted(path.stem for path in (ROOT / "plugins" / "modules").glob("*.py"))
+
+
+def ansible_doc(kind, names):
+    command = ["ansible-doc", "--json", "--type", kind, *(f"slotbench.ollama.{name}" for name in names)]
+    done = subprocess.run(command, env=Stage(Path()).env, stdin=subprocess.DEVNULL, capture_output=True, check=True)
+    return {name.rpartition(".")[2]: page for name, page in json.loads(done.stdout).items()}
+
+
+@pytest.fixture(scope="module")
+def pages():
+    return ansible_doc("module", MODULES)
+
+
+def shape(options, nested):
+    return {
+        name: {
+            **{key: option.get(key) for key in ("elements", "choices", "default")},
+            "type": option.get("type", "str"),
+            "required": option.get("required", False),
+            "options": shape(option.get(nested, {}), nested),
+        }
+        for name, option in options.items()
+    }
+
+
+@pytest.mark.parametrize("name", MODULES)
+def test_a_modules_page_matches_its_options_and_has_examples(pages, name):
+    spec = getattr(importlib.import_module(f"plugins.modules.{name}"), "ARGUMENT_SPEC", None)
+    if spec is None:
+        spec = importlib.import_module(f"plugins.action.{name}").ActionModule.argument_spec
+    assert shape(pages[name]["doc"].get("options", {}), "suboptions") == shape(spec, "options")
+    assert f"'slotbench.ollama.{name}':" in str(yaml.safe_load(pages[name]["examples"]))
+
+
+def test_each_filter_has_a_page_with_examples():
+    names = importlib.import_module("plugins.filter.scoring").FilterModule().filters()
+    assert [name for name, page in ansible_doc("filter", names).items() if name in page["examples"]] == sorted(names)
