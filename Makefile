@@ -33,7 +33,7 @@ test: lint
 	@command -v ollama >/dev/null || echo "ollama is not on PATH, so the real-server tests are skipped."
 	"$(BIN)/pytest" -m real $(ARGS)
 
-$(VENV)/.runs: requirements.txt benchmarks/simulator/requirements.txt
+$(VENV)/.runs: requirements.txt meta/ee-requirements.txt benchmarks/simulator/requirements.txt
 	@test -n "$(PYTHON)" || { echo "Python 3.11 or later is needed. Install it, or name it: make PYTHON=..."; exit 1; }
 	test -x "$(BIN)/pip" || $(PYTHON) -m venv $(VENV)
 	"$(BIN)/pip" install --quiet $(addprefix -r ,$^)

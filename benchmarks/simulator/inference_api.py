@@ -1,4 +1,4 @@
-"""Ollama's /api/generate and /api/chat."""
+"""Ollama's /api/generate and /api/chat, and loading by /api/embed."""
 
 from __future__ import annotations
 
@@ -102,6 +102,15 @@ def chat() -> Response:
     if not asked.model:
         raise ApiError(400, "model is required")
     return _answer(asked, "chat", conversation(asked.messages), wording)
+
+
+@routes.post("/api/embed")
+def embed() -> Response:
+    """Loads the model, as a request without input does. It computes no embedding."""
+    asked, node = web.body(_Request), web.node()
+    query = Query(node.installed(asked.model), "", options=asked.options, keep_alive=asked.keep_alive)
+    gather(Generation(node, web.client(), query).run())
+    return jsonify(model=asked.model, embeddings=[])
 
 
 def _answer(asked: _Request, verb: str, texts: dict[str, Any], wording: Wording) -> Response:

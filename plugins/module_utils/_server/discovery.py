@@ -19,7 +19,8 @@ CLOUD = "a cloud model: requests for it would leave this host"
 def discover(client: OllamaClient, settings: Mapping[str, Any]) -> dict[str, Any]:
     """`models` to measure, one for each set of weights; `others`, which benchmark_models left out; `set_aside`."""
     installed = client.installed()
-    skipped = {names.normalize(name) for name in settings["benchmark_skip_aliases"]}
+    skipped = {names.normalize(alias["name"]): "models_aliases" for alias in settings["models_aliases"]}
+    skipped.update({names.normalize(name): "benchmark_skip_aliases" for name in settings["benchmark_skip_aliases"]})
     set_aside = {entry["name"]: CLOUD for entry in installed.values() if _is_remote(entry)}
     local = [entry for entry in installed.values() if entry["name"] not in set_aside]
     with ThreadPoolExecutor(4) as pool:
@@ -34,7 +35,8 @@ def discover(client: OllamaClient, settings: Mapping[str, Any]) -> dict[str, Any
 
     models = []
     for weights, twins in by_weights.items():
-        (entry, shown), *duplicates = sorted(twins, key=lambda twin: _claim_to_name(twin[0], twin[1], installed))
+        kin = {names.normalize(entry["name"]): entry["digest"] for entry, _ in twins}
+        (entry, shown), *duplicates = sorted(twins, key=lambda twin: _claim_to_name(twin[0], twin[1], kin))
         other_names = sorted(duplicate["name"] for duplicate, _ in duplicates)
         set_aside.update(dict.fromkeys(other_names, f"the same weights as {entry['name']}"))
         models.append({**_describe(entry, shown, settings), "weights": weights, "other_names": other_names})
@@ -63,11 +65,11 @@ def _show(client: OllamaClient, name: str) -> dict[str, Any]:
         return {"error": str(error)}
 
 
-def _why_unusable(name: str, shown: Mapping[str, Any], skipped: set[str]) -> str:
+def _why_unusable(name: str, shown: Mapping[str, Any], skipped: Mapping[str, str]) -> str:
     if names.is_own_alias(name):
         return "an alias that 04_models.yml made"
     if names.normalize(name) in skipped:
-        return "an alias listed in benchmark_skip_aliases"
+        return f"an alias listed in {skipped[names.normalize(name)]}"
     if "error" in shown:
         return f"Ollama cannot describe it ({shown['error']})"
     if _is_remote(shown):
@@ -78,10 +80,10 @@ def _why_unusable(name: str, shown: Mapping[str, Any], skipped: set[str]) -> str
     return ""
 
 
-def _claim_to_name(entry: dict[str, Any], shown: dict[str, Any], installed: Mapping[str, Any]) -> tuple[Any, ...]:
+def _claim_to_name(entry: dict[str, Any], shown: dict[str, Any], kin: Mapping[str, str]) -> tuple[Any, ...]:
     """Sorts the names of one set of weights: its own before an alias, a tag before `latest`, then the oldest."""
-    parent = installed.get(names.normalize((shown.get("details") or {}).get("parent_model") or ""))
-    is_alias = parent is not None and parent["digest"] != entry["digest"]
+    parent = names.normalize((shown.get("details") or {}).get("parent_model") or "")
+    is_alias = kin.get(parent, entry["digest"]) != entry["digest"]
     return (
         is_alias,
         names.tag(entry["name"]) == "latest",

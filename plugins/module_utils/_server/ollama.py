@@ -65,8 +65,13 @@ class OllamaClient:
         body: dict[str, Any] = {"model": name, "options": options, "stream": False}
         if keep_alive is not None:
             body["keep_alive"] = keep_alive
-        if not self._look_up("/api/generate", body, timeout).get("done"):
-            raise ServerError("the answer ended before the model was loaded")
+        try:
+            if not self._look_up("/api/generate", body, timeout).get("done"):
+                raise ServerError("the answer ended before the model was loaded")
+        except ServerError as error:
+            if "does not support generate" not in str(error):
+                raise
+            self._look_up("/api/embed", {**body, "input": []}, timeout)  # the way to load an embedding model
 
     def unload(self, name: str) -> None:
         """Unload the runner that /api/ps lists as `name`, and wait until it is gone."""

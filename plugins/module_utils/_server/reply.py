@@ -65,7 +65,7 @@ class Reply:
 
     @property
     def reasoned(self) -> bool:
-        return bool(self.thinking.strip()) or self.text.lstrip().startswith("<think>")
+        return bool(self.thinking.strip()) or self.text.lstrip().startswith("<think>") or "</think>" in self.text
 
 
 def pooled_speed(replies: Iterable[Reply]) -> float:
