@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass
+from itertools import chain, repeat
 from typing import Any
 
 from .._host.placement import Placement, locate
@@ -61,6 +62,13 @@ def reach_instances(
                 raise
             if not (settings["coding_url_is_default"] and len(host.nodes) == 1):
                 raise Unreachable(f"{error} To use one instance, give both variables the same value.") from error
+    return place_instances(greeted, settings, host)
+
+
+def place_instances(
+    greeted: Sequence[tuple[OllamaClient, Mapping[str, Any]]], settings: Mapping[str, Any], host: Host
+) -> list[Instance]:
+    """An instance for each client and its `version` message. Any beyond the first two have no role."""
     placements = locate([client.url for client, _ in greeted], host)
     return [
         Instance(
@@ -72,5 +80,5 @@ def reach_instances(
             settings["ollama_num_thread"] or placement.threads,
             settings["ollama_instance_memory_gb"] or placement.memory_gb,
         )
-        for role, (client, about), placement in zip(NODES, greeted, placements)
+        for role, (client, about), placement in zip(chain(NODES, repeat("")), greeted, placements)
     ]

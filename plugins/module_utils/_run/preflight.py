@@ -79,10 +79,13 @@ class Findings:
             "trial": {"model": self.model, **{kind: speed and round(speed, 1) for kind, speed in speeds.items()}},
         }
 
-    def warnings(self, instances: Sequence[Instance]) -> list[str]:
+    def thread_warnings(self, instances: Sequence[Instance]) -> list[str]:
         if not self.trials:
             return ["The preflight trial did not finish, so the instances' thread counts are unchecked."]
-        warnings = [text for instance in instances if (text := _thread_advice(instance, self.trials[instance.url]))]
+        return [text for instance in instances if (text := _thread_advice(instance, self.trials[instance.url]))]
+
+    def warnings(self, instances: Sequence[Instance]) -> list[str]:
+        warnings = self.thread_warnings(instances)
         alone = " and ".join(f"{trial.alone:.1f}" for trial in self.trials.values())
         if self.slow_twin:
             warnings.append(

@@ -1,0 +1,35 @@
+---
+argument_specs:
+  main:
+    short_description: Rank models on any suite, at any endpoints
+    options:
+      benchmark_runs:
+        description: Times that each task is asked. With more than one, the first is warm-up and is not counted.
+        type: int
+      evaluate_endpoints:
+        description: Entries of url, api (ollama or openai) and api_key. By default the two instances.
+        type: list
+        elements: raw
+        no_log: true
+      evaluate_judge:
+        description: The url (OpenAI-compatible), model and api_key of a judge. By default there is none.
+        type: dict
+        no_log: true
+      evaluate_limit:
+        description: Ask only the first so many tasks of each suite.
+        type: int
+      evaluate_temperature:
+        description: By default 0 for a single run, and 0.7 for several.
+        type: float
+      evaluate_top_p:
+        description: Nucleus sampling. By default the server's.
+        type: float
+      evaluate_top_k:
+        description: Sample among so many tokens. By default the server's.
+        type: int
+      evaluate_repeat_penalty:
+        description: On Ollama's own API. The default of 1 is no penalty, as in published figures.
+        type: float
+      evaluate_seed:
+        description: The seed of the first run. Each further run takes the next number.
+        type: int
