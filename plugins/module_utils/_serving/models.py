@@ -1,0 +1,86 @@
+"""Installed models and loaded runners, as far as serving needs to know them."""
+
+from __future__ import annotations
+
+import contextlib
+import json
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+from .._scoring.sizes import estimated_ram_gb, memory_needed_gb
+from .._server import details
+
+_LOAD_OPTIONS = ("num_ctx", "num_batch", "num_thread", "num_gpu", "main_gpu", "use_mmap")
+
+
+@dataclass(frozen=True)
+class Model:
+    name: str  # as it is installed, since Ollama does not always ignore case
+    weights: str
+    size_gb: float = 0
+    parameters: dict[str, list[Any]] = field(default_factory=dict)  # a name such as `stop` may have several values
+    system: str = ""
+    shown: dict[str, Any] = field(default_factory=dict)
+
+    @classmethod
+    def from_api(cls, entry: Mapping[str, Any], shown: dict[str, Any]) -> Model:
+        """From its entry in /api/tags and its /api/show."""
+        parameters: dict[str, list[Any]] = {}
+        for line in sorted((shown.get("parameters") or "").splitlines()):
+            key, _, value = line.partition(" ")
+            with contextlib.suppress(ValueError):
+                value = json.loads(value)
+            parameters.setdefault(key, []).append(value)
+        weights = details.weights_of(shown) or entry["digest"]
+        return cls(entry["name"], weights, entry["size"] / 1e9, parameters, shown.get("system") or "", shown)
+
+    @property
+    def num_ctx(self) -> int | None:
+        context = self.parameters.get("num_ctx", [None])[0]
+        return int(context) if isinstance(context, (int, float)) else None
+
+    @property
+    def load_options(self) -> list[Any]:
+        """Two names of one set of weights share a runner if these are equal, and otherwise replace each other."""
+        return [self.parameters.get(key) for key in _LOAD_OPTIONS]
+
+    @property
+    def behaviour(self) -> tuple[Any, ...]:
+        return self.weights, self.parameters, self.system, self.shown.get("template")
+
+    def memory_gb(
+        self, settings: Mapping[str, Any], num_ctx: int | None, resident_gb: float | None, parallel: int
+    ) -> float:
+        """What it needs at `num_ctx`, given what the benchmark saw it take at its own context size."""
+        figures = {
+            "ram_gb": estimated_ram_gb(self.size_gb, settings),
+            "resident_gb": resident_gb,
+            "num_ctx": self.num_ctx,
+            "trained_context": details.trained_context(self.shown),
+            "kv_bytes_per_token": details.kv_bytes_per_token(self.shown) * parallel,
+        }
+        return memory_needed_gb(figures, num_ctx)
+
+
+@dataclass(frozen=True)
+class Runner:
+    name: str  # the one that loaded it
+    digest: str
+    model: Model | None  # None once what it was loaded from has been removed or replaced
+    size_gb: float
+    context: int | None
+    pinned: bool  # it has no expiry
+
+    @property
+    def weights(self) -> str | None:
+        return self.model.weights if self.model else None
+
+    def serves(self, model: Model) -> bool:
+        """Whether a plain call to `model` would use it as it is, as far as /api/ps tells."""
+        context = model.num_ctx and min(model.num_ctx, details.trained_context(model.shown) or model.num_ctx)
+        return (
+            self.model is not None
+            and (self.weights, self.model.load_options) == (model.weights, model.load_options)
+            and (not (context and self.context) or context == self.context)
+        )

@@ -1,0 +1,95 @@
+"""The ollama_slots module."""
+
+from __future__ import annotations
+
+DOCUMENTATION = r"""
+module: ollama_slots
+short_description: Pull the six selected models and keep them loaded
+description:
+  - Pulls what is missing, makes the aliases, and loads each slot on its instance with no expiry, with live progress.
+  - Unloads other models only as far as room requires. Fails, naming the slot and the cause, unless all end up loaded;
+    on a single instance, slots for which there is no room are listed as cold instead.
+  - A second run changes nothing. In check mode it says what it would do, and loads nothing.
+author: slotbench maintainers
+extends_documentation_fragment:
+  - slotbench.ollama.options
+  - slotbench.ollama.options.api_key
+  - slotbench.ollama.options.instances
+  - slotbench.ollama.options.brief
+options:
+  selection:
+    description: The C(model_selection.json) on the controller.
+    type: path
+    required: true
+"""
+
+EXAMPLES = r"""
+- name: Serve the selection, with another model in slot 5
+  slotbench.ollama.ollama_slots:
+    selection: benchmarks/results/model_selection.json
+    settings:
+      slot5_model: mistral:7b
+  register: served
+"""
+
+RETURN = r"""
+slots:
+  description: Each C(slot) with its C(url), C(model), the C(name) to call, a C(note), and its C(state), which is
+    V(warm), V(cold) or V(empty).
+  type: list
+  elements: dict
+  returned: success
+summary:
+  description: The slots as a table for the terminal.
+  type: str
+  returned: success
+upkeep:
+  description: A sentence on whether a timer keeps the slots warm.
+  type: str
+  returned: success
+units:
+  description: The options for M(slotbench.ollama.ollama_keep_warm).
+  type: dict
+  returned: success
+"""
+
+import json
+from typing import Any
+
+from ..module_utils._module import API_KEY_OPTION, BRIEF_OPTION, INSTANCES_OPTIONS, SETTINGS_OPTION, run_module
+from ..module_utils._run.job import Job, start_job
+from ..module_utils._serving.serving import Serving
+from ..module_utils._serving.upkeep import Upkeep
+
+ARGUMENT_SPEC = {
+    "selection": {"type": "path", "required": True},
+    **INSTANCES_OPTIONS,
+    **API_KEY_OPTION,
+    **SETTINGS_OPTION,
+    **BRIEF_OPTION,
+}
+
+
+def start(params: dict[str, Any], check_mode: bool) -> dict[str, Any]:
+    brief = json.loads(params["brief"])
+    serving = Serving(params, brief["selection"], check_mode)
+    upkeep = Upkeep(params, brief["has_become_password"])
+
+    def work(job: Job) -> dict[str, Any]:
+        result = serving.run(job)
+        if serving.duties and upkeep.hand_over(serving.duties, check_mode):
+            result["changed"] = True
+        return {**result, "upkeep": upkeep.summary, "units": upkeep.units}
+
+    if check_mode:
+        job = Job()
+        return {**work(job), "events": job.events}
+    return start_job(work, serving.instances, params["state_dir"])
+
+
+def main() -> None:
+    run_module(ARGUMENT_SPEC, start)
+
+
+if __name__ == "__main__":
+    main()

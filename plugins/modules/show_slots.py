@@ -1,0 +1,26 @@
+"""The documentation of show_slots, which is an action plugin alone."""
+
+DOCUMENTATION = r"""
+module: show_slots
+short_description: Print the table of slots
+description:
+  - Prints text line by line, whatever format Ansible gives results in. It changes nothing, and works in check mode.
+author: slotbench maintainers
+options:
+  summary:
+    description: The C(summary) that M(slotbench.ollama.ollama_slots) returned.
+    type: str
+    required: true
+  upkeep:
+    description: A line to print above it.
+    type: str
+    default: ""
+"""
+
+EXAMPLES = r"""
+- name: Show the names to call
+  slotbench.ollama.show_slots:
+    summary: "{{ served.summary }}"
+"""
+
+RETURN = ""

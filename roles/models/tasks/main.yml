@@ -1,0 +1,27 @@
+---
+- name: Prepare
+  ansible.builtin.import_role:
+    name: slotbench.ollama.common
+    rolespec_validate: false  # check_settings validates, and also converts text
+
+- name: Pull and warm the slots
+  slotbench.ollama.ollama_slots:
+    selection: "{{ __common_checked.results_dir }}/model_selection.json"
+    api_key: "{{ ollama_api_key }}"
+    settings: "{{ __common_checked.settings }}"
+  register: __models_served
+
+- name: Set the keep-warm timer
+  slotbench.ollama.ollama_keep_warm:
+    state: "{{ __models_served.units.state }}"
+    plan: "{{ __models_served.units.plan }}"
+    python: "{{ __models_served.units.python }}"
+    user: "{{ __models_served.units.user }}"
+  become: "{{ __models_served.units.state != 'unchanged' }}"
+  register: __models_timer
+  ignore_errors: true  # a password is no proof of privilege, and the slots are warm either way
+
+- name: Show the slots
+  slotbench.ollama.show_slots:
+    summary: "{{ __models_served.summary }}"
+    upkeep: "{{ 'The keep-warm timer could not be set; see above.' if __models_timer is failed else __models_served.upkeep }}"
