@@ -157,7 +157,7 @@ class Serving:
     def _warm(self, instance: Instance) -> Duty:
         seats, station = self._seats_at(instance.url), self.stations[instance.url]
         warmer = Warmer(station, seats, instance.memory_gb, instance.placement.max_loaded)
-        situation = [instance.url, instance.placement.process, instance.memory_gb]
+        situation: list[Any] = [instance.url, instance.placement.process, instance.memory_gb]
         situation += [[seat.weights, seat.memory_gb] for seat in seats]
         was_known = self.single and self._recall_cold(situation, station)
         warmer.warm()
