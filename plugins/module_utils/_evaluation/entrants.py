@@ -48,7 +48,8 @@ def enrol(endpoints: Sequence[Endpoint], wanted: Sequence[str]) -> tuple[list[En
                 by_name.setdefault(normalize(model["name"]), {}).setdefault(endpoint, model)
 
     entrants = []
-    left_out = {} if wanted else {name: why for name, why in set_aside.items() if normalize(name) not in by_name}
+    expected = set(map(normalize, wanted or set_aside)) - by_name.keys()
+    left_out = {name: why for name, why in set_aside.items() if normalize(name) in expected}
     for offers in by_name.values():
         for name, alike in _by_weights(offers).items():
             if fitting := {endpoint: model for endpoint, model in alike.items() if not too_big(endpoint, model)}:

@@ -21,6 +21,7 @@ _FIELDS = {
 }
 # Fields that some servers refuse and that a reply can do without, in the order in which they are given up.
 _DISPENSABLE = ("stream_options", "stream", "max_tokens", "seed")
+_DONE: dict[str, Any] = {"choices": [{"message": {}}]}  # like a whole message, [DONE] ends a reply that gave no reason
 _EVENT_STARTS = (b"data:", b"error:", b"event:", b"id:", b"retry:", b":")
 
 
@@ -108,8 +109,8 @@ class OpenAIClient:
             elif field == b"error" or (field == b"data" and event == b"error"):
                 self.connection.parse(value)  # raises with the server's words, when they are in the usual place
                 self.connection.parse(json.dumps({"error": value.decode(errors="replace")}).encode())
-            elif field == b"data" and value not in (b"", b"[DONE]"):
-                yield self.connection.parse(value)
+            elif field == b"data" and value:
+                yield _DONE if value == b"[DONE]" else self.connection.parse(value)
 
 
 def _refused_field(error: ServerError, body: Mapping[str, Any]) -> str | None:
@@ -133,7 +134,7 @@ def _end(finish_reason: Any) -> str:
     return "" if not finish_reason else LENGTH if finish_reason == "length" else STOP
 
 
-def _timed(transcript: Transcript, end: str, usage: Mapping[str, Any], timings: Mapping[str, Any]) -> Reply:
+def _timed(transcript: Transcript, end: str, usage: dict[str, Any], timings: dict[str, Any]) -> Reply:
     reply = transcript.reply(
         end,
         tokens=int(figure(usage, "completion_tokens") or figure(timings, "predicted_n")),

@@ -49,7 +49,7 @@ def draw(models: Sequence[Mapping[str, Any]], title: str) -> Figure:
         "Total duration",
         f"{GOOD_RATE}%: green name above",
     )
-    figure.legend((bars, crosses, dashes, bar_line), labels, loc="outside lower center", ncols=4, frameon=False)
+    figure.legend((bars[-1], crosses, dashes, bar_line), labels, loc="outside lower center", ncols=4, frameon=False)
     return figure
 
 
