@@ -5,7 +5,7 @@ ansible:
   executor:
     args:
       ansible_playbook:
-        - --inventory=${MOLECULE_SCENARIO_DIRECTORY}/inventory.yml
+        - --inventory=${MOLECULE_SCENARIO_DIRECTORY}/inventory/hosts.yml
   playbooks:
     converge: ../../../playbooks/04_models.yml
 scenario:

@@ -184,3 +184,11 @@ def test_the_timer_gives_way_in_the_middle_of_a_load(host, tmp_path):
         wait_for(lambda: fault.seen)
         RunLock(host.simulator.urls, tmp_path).release()
     assert host.loaded() == ["m1:1b", "m2:1b"]
+
+
+def test_weights_that_lost_their_name_never_cost_a_slot_its_place(host):
+    host.serve()
+    host.fleet.replace_weights("m2:1b")
+    result = host.serve(benchmark_load_timeout=1)
+    assert "restart the instance" in result["failure"]
+    assert (result["warm"], host.unloads()) == ([1, 3, 4, 5, 6], [])

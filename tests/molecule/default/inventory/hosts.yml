@@ -7,7 +7,7 @@ ollama_servers:
       ollama_general_url: "{{ lookup('env', 'SIMULATOR_URLS') | from_json | first }}"
       ollama_coding_url: "{{ lookup('env', 'SIMULATOR_URLS') | from_json | last }}"
       ollama_instance_memory_gb: 64
-      benchmark_results_dir: "{{ inventory_dir }}"
+      benchmark_results_dir: "{{ inventory_dir | dirname }}"
       benchmark_state_dir: "{{ lookup('env', 'MOLECULE_EPHEMERAL_DIRECTORY') }}/state"
       models_keep_warm_service: false
       models_aliases:
