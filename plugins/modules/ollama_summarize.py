@@ -1,0 +1,52 @@
+"""The ollama_summarize module."""
+
+from __future__ import annotations
+
+DOCUMENTATION = r"""
+module: ollama_summarize
+short_description: Compare models and prompts at summarizing a chat
+description:
+  - Has each model summarize a chat on the controller with each prompt, checks the summaries, and writes a record and
+    a dashboard on the controller. C(docs/summary.md) describes the C(summary_*) variables that O(settings) takes.
+  - With C(summary_url) the work runs on the controller, and the host is not contacted.
+  - The chat is in no result, log or temporary file. In check mode the inputs are checked and no inference runs.
+author: slotbench maintainers
+extends_documentation_fragment:
+  - slotbench.ollama.options
+  - slotbench.ollama.options.api_key
+  - slotbench.ollama.options.brief
+requirements:
+  - regex, on the controller
+"""
+
+EXAMPLES = r"""
+- name: Compare two models on a chat
+  slotbench.ollama.ollama_summarize:
+    settings:
+      summary_chat: private/chat.json
+      benchmark_models: [qwen3:4b, llama3.2:3b]
+"""
+
+RETURN = r"""
+record:
+  description: The path of the JSON record.
+  type: str
+  returned: unless in check mode
+dashboard:
+  description: The path of the dashboard.
+  type: str
+  returned: unless in check mode
+"""
+
+from ..module_utils._module import API_KEY_OPTION, BRIEF_OPTION, SETTINGS_OPTION, run_module
+from ..module_utils._summary.session import start_session
+
+ARGUMENT_SPEC = {**API_KEY_OPTION, **SETTINGS_OPTION, **BRIEF_OPTION}
+
+
+def main() -> None:
+    run_module(ARGUMENT_SPEC, start_session)
+
+
+if __name__ == "__main__":
+    main()

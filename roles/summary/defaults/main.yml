@@ -1,0 +1,13 @@
+---
+summary_chat: null
+summary_url: null
+summary_runs: 2
+summary_threads: null
+summary_max_context: 8192
+summary_facts: null
+summary_prompt: null
+summary_prompts_dir: null
+summary_skip_current: false
+summary_results_dir: bench-out
+summary_omit_text: false
+summary_candidates: 40
