@@ -42,14 +42,14 @@ class Header(NamedTuple):
 class _Candidate(NamedTuple):
     position: int
     name: str
-    dash: str
+    dash: str  # empty in a text export
     shape: str
 
 
 def find_headers(lines: list[str]) -> list[Header]:
     candidates = [each for position, line in enumerate(lines) if (each := _candidate(position, line))]
-    if any(each.dash == "—" for each in candidates):  # Discord's own; any other dash was then typed by someone
-        candidates = [each for each in candidates if each.dash == "—"]
+    if own := next((each for each in candidates if each.dash in ("—", "")), None):
+        candidates = [each for each in candidates if each.dash == own.dash]  # any other form was typed by someone
     names = Counter(each.name for each in candidates)
     wordings = Counter(_wording(each.shape) for each in candidates)
     headers: list[Header] = []

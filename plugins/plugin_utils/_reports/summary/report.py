@@ -18,7 +18,7 @@ _TEMPLATES = Path(__file__).parent / "templates"
 def render(record: Mapping[str, Any], folder: Path) -> Report:
     cells = cells_of(record)
     findings = verdicts(cells, len(record["facts"]))
-    warnings = [*_dropped(record), *_failed(cells), *record["warnings"]]
+    warnings = [*_dropped(record), *_failed(cells), *_copied(cells, record), *record["warnings"]]
     page = html_page(
         _TEMPLATES,
         "report.html.j2",
@@ -71,6 +71,11 @@ def _dropped(record: Mapping[str, Any]) -> list[str]:
 def _failed(cells: Sequence[Cell]) -> list[str]:
     errors = {cell.label: [run["error"] for run in cell.runs if run["error"]] for cell in cells}
     return [f"{label}: {len(found)} run(s) not measured ({found[0]})." for label, found in errors.items() if found]
+
+
+def _copied(cells: Sequence[Cell], record: Mapping[str, Any]) -> list[str]:
+    copiers = ", ".join(cell.label for cell in cells if cell.mean("copies_chat") and record["facts"])
+    return [f"Copying the chat states facts without summarizing, which flatters {copiers}."] if copiers else []
 
 
 def _marked(run: Run) -> Iterator[tuple[str, str]]:
