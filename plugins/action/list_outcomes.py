@@ -1,4 +1,4 @@
-"""Prints one table of how the slot benchmark ended on each host."""
+"""Prints one table of how the play ended on each host."""
 
 from __future__ import annotations
 
@@ -8,10 +8,10 @@ from typing import Any
 from ansible.utils.display import Display
 
 from ..plugin_utils._action import Action
-from ..plugin_utils._reports.benchmark.fleet import fleet_table
+from ..plugin_utils._reports.fleet import fleet_table
 
 # Ansible keeps a failed or unreachable host's registered results, and has no other record of the cause.
-_REGISTERED = ("__common_", "__benchmark_", "__report_")
+_REGISTERED = ("__common_", "__benchmark_", "__report_", "__models_")
 
 
 class ActionModule(Action):

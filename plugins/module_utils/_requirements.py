@@ -34,16 +34,12 @@ def packages_to_install(needs: Sequence[str], has_become_password: bool) -> dict
     packages = [f"{_LIBRARY_PREFIXES.get(manager or '', 'python3')}-{name}" for name in libraries]
     if SANDBOX in needs and not shutil.which("bwrap"):
         packages.append(SANDBOX)
-    if not (packages and manager):
-        return {"packages": []}
-    if has_become_password or may_become_root():
-        return {"packages": packages}
+    command = f"sudo {_INSTALL_COMMANDS[manager]} {' '.join(packages)}" if packages and manager else ""
+    if command and (has_become_password or may_become_root()):
+        return {"packages": packages, "command": command}
     if libraries:
-        command = f"sudo {_INSTALL_COMMANDS[manager]} {' '.join(packages)}"
-        raise SlotbenchError(
-            f"The host lacks {' and '.join(libraries)}. Run this playbook with -K, or there: {command}"
-        )
-    return {"packages": []}  # the run goes on without a sandbox, and its report says so first
+        raise SlotbenchError(f"The host lacks {' and '.join(libraries)}. Run with -K, or run there: {command}")
+    return {"packages": [], "command": ""}  # without a sandbox the run goes on, and its report says so first
 
 
 def may_become_root() -> bool:

@@ -36,6 +36,10 @@ packages:
   type: list
   elements: str
   returned: success
+command:
+  description: The command that installs them by hand.
+  type: str
+  returned: success
 """
 
 from ..module_utils._module import run_module

@@ -2,10 +2,10 @@
 
 DOCUMENTATION = r"""
 module: list_outcomes
-short_description: Print how the slot benchmark ended on each host
+short_description: Print how the benchmark or the warm-up ended on each host
 description:
   - Prints one table of the play's hosts, with each one's slots or the cause of its failure, from what the
-    C(benchmark) and C(report) roles registered. With a single host it prints nothing.
+    C(benchmark), C(report) and C(models) roles registered. With a single host it prints nothing.
   - It runs on the controller and changes nothing.
 author: slotbench maintainers
 options: {}

@@ -115,7 +115,9 @@ def test_each_host_gets_its_own_slots_and_a_failing_one_stops_no_other(sshd, sim
     state = sshd.folder / "plain" / ".local" / "state" / "slotbench"
     assert not any(path.stat().st_mode & 0o077 for path in (state, *state.rglob("*")))
 
-    operator.play("04_models", "--limit", "old,sudoer")
+    played = operator.play("04_models", "--limit", "old,sudoer,empty", fails=True)
+    assert re.search(r"^old +served +old-model:1", played.output, re.MULTILINE)
+    assert re.search(r"^empty +failed +There is no selection", played.output, re.MULTILINE)
     for user, sim in sims.items():
         assert len(OllamaClient(sim.urls[0]).resident()) == (user != "plain")
 

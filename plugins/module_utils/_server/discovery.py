@@ -21,7 +21,7 @@ def discover(client: OllamaClient, settings: Mapping[str, Any]) -> dict[str, Any
     installed = client.installed()
     skipped = {names.normalize(alias["name"]): "models_aliases" for alias in settings["models_aliases"]}
     skipped.update({names.normalize(name): "benchmark_skip_aliases" for name in settings["benchmark_skip_aliases"]})
-    set_aside = {entry["name"]: CLOUD for entry in installed.values() if _is_remote(entry)}
+    set_aside = {entry["name"]: CLOUD for entry in installed.values() if is_remote(entry)}
     local = [entry for entry in installed.values() if entry["name"] not in set_aside]
     with ThreadPoolExecutor(4) as pool:
         shown_all = list(pool.map(lambda entry: _show(client, entry["name"]), local))
@@ -52,7 +52,7 @@ def discover(client: OllamaClient, settings: Mapping[str, Any]) -> dict[str, Any
     }
 
 
-def _is_remote(entry: Mapping[str, Any]) -> bool:
+def is_remote(entry: Mapping[str, Any]) -> bool:
     return bool(entry.get("remote_host") or entry.get("remote_model")) or names.is_cloud(entry.get("name", ""))
 
 
@@ -72,7 +72,7 @@ def _why_unusable(name: str, shown: Mapping[str, Any], skipped: Mapping[str, str
         return f"an alias listed in {skipped[names.normalize(name)]}"
     if "error" in shown:
         return f"Ollama cannot describe it ({shown['error']})"
-    if _is_remote(shown):
+    if is_remote(shown):
         return CLOUD
     capabilities = shown.get("capabilities") or []
     if "completion" not in capabilities:

@@ -35,9 +35,9 @@ class Duty:
     uses_host_memory: bool
 
 
-def write_plan(duties: Sequence[Duty], api_key: str | None, timeout: float) -> str:
+def write_plan(duties: Sequence[Duty], timeout: float) -> str:
     """The text that `keep_warm` works from."""
-    plan = {"format_version": FORMAT_VERSION, "api_key": api_key, "timeout": timeout}
+    plan = {"format_version": FORMAT_VERSION, "timeout": timeout}
     return json.dumps({**plan, "duties": list(map(asdict, duties))}, indent=2)
 
 
@@ -50,7 +50,7 @@ def keep_warm(plan: Mapping[str, Any], job: Job) -> None:
     urls = [duty.url for duty in duties]
     if any(map(is_in_use, urls)):
         return
-    stations = [Station(OllamaClient(url, plan["api_key"]), job, plan["timeout"]) for url in urls]
+    stations = [Station(OllamaClient(url), job, plan["timeout"]) for url in urls]
 
     def give_way() -> int:
         job.cancel()

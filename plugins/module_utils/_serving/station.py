@@ -11,7 +11,7 @@ from typing import Any, TypeVar
 from .._errors import InputError
 from .._run.job import Cancelled, Job
 from .._run.residency import keep_alive_left
-from .._server.discovery import CLOUD
+from .._server.discovery import CLOUD, is_remote
 from .._server.http import ServerError, TimedOut, Unreachable
 from .._server.names import is_cloud, normalize
 from .._server.ollama import FOREVER, OllamaClient
@@ -48,7 +48,7 @@ class Station:
     def find(self, name: str) -> Model | None:
         """The installed model of that name. One in the cloud is an error, before any request names it."""
         entry = self.installed().get(normalize(name), {})
-        if is_cloud(name) or entry.get("remote_host") or entry.get("remote_model"):
+        if is_cloud(name) or is_remote(entry):
             raise InputError(f"{name} is {CLOUD}")
         return self._describe(entry) if entry else None
 

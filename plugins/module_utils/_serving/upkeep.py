@@ -28,14 +28,17 @@ class Upkeep:
         user = None if os.geteuid() == 0 and sys.prefix == "/usr" else str(os.geteuid())
         self.units: dict[str, Any] = {"plan": str(self._plan), "python": sys.executable, "user": user}
         units = Units(str(self._plan), sys.executable, user, root)
-        wanted, has_systemd = params["settings"]["models_keep_warm_service"], systemd.is_running()
+        asked_for, has_systemd = params["settings"]["models_keep_warm_service"], systemd.is_running()
+        wanted = asked_for and not params["api_key"]
         needs_root = has_systemd and (not units.are_current if wanted else units.are_installed)
         acts = needs_root and (has_become_password or may_become_root())
         self.units["state"] = ("present" if wanted else "absent") if acts else "unchanged"
         self._has_timer = wanted and has_systemd and (acts or units.are_installed)
 
-        if not wanted:
+        if not asked_for:
             self.summary = f"{_ONCE}: models_keep_warm_service is false."
+        elif not wanted:
+            self.summary = f"{_ONCE}: a timer would have to store ollama_api_key. Use the instances' own URLs instead."
         elif not has_systemd:
             self.summary = f"{_ONCE}: this host does not run systemd."
         elif not self._has_timer:
@@ -46,10 +49,9 @@ class Upkeep:
             self.summary += f" Run with -K to {'update and start it' if wanted else 'remove the idle timer'}."
 
     def hand_over(self, duties: Sequence[Duty], check_mode: bool) -> bool:
-        """Write the plan or, since it holds the API key, remove it where no timer reads it. Whether that changed it."""
-        params = self._params
-        timeout = params["settings"]["benchmark_load_timeout"]
-        text = write_plan(duties, params["api_key"], timeout) if self._has_timer else ""
+        """Write the plan, or remove it where no timer is to read it. Whether that changed it."""
+        timeout = self._params["settings"]["benchmark_load_timeout"]
+        text = write_plan(duties, timeout) if self._has_timer else ""
         if text == read(self._plan):
             return False
         if text and not check_mode:

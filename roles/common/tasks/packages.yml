@@ -5,8 +5,8 @@
   register: __common_lacking
 
 - name: Install what the host lacks
-  ansible.builtin.package:
-    name: "{{ __common_lacking.packages }}"
+  slotbench.ollama.install_needs:
+    packages: "{{ __common_lacking.packages }}"
+    command: "{{ __common_lacking.command }}"
   become: true
   register: __common_installed
-  when: __common_lacking.packages | length > 0

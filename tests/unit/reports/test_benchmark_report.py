@@ -8,7 +8,7 @@ from markdown_it import MarkdownIt
 from plugins.module_utils._scoring.selection import score
 from plugins.plugin_utils._reports.benchmark import report
 from plugins.plugin_utils._reports.benchmark.conclusion import conclude
-from plugins.plugin_utils._reports.benchmark.fleet import fleet_table
+from plugins.plugin_utils._reports.fleet import fleet_table
 from tests.unit.reports.runs import FLEET, HOSTILE, SHOWN, finish, make_run
 
 

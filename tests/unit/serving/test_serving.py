@@ -34,7 +34,7 @@ class Host:
         params = {"urls": urls, "api_key": None, "state_dir": self.folder, "settings": settings}
         serving = Serving(params, {**SELECTION, **dict(selection)}, check)
         result = serving.run(Job())
-        self.plan = keep_warm.write_plan(serving.duties, None, 60)
+        self.plan = keep_warm.write_plan(serving.duties, 60)
         return {**result, "warm": [slot["slot"] for slot in result["slots"] if slot["state"] == "warm"]}
 
     def tick(self):

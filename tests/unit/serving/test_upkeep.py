@@ -15,18 +15,21 @@ def decide(tmp_path, monkeypatch):
     systemctl.chmod(0o755)
     monkeypatch.setenv("PATH", f"{tmp_path}{os.pathsep}{os.environ['PATH']}")
 
-    def run(wanted=True, privileged=True):
+    monkeypatch.setattr(upkeep.systemd, "is_running", lambda: True)
+
+    def run(wanted=True, privileged=True, api_key=None):
         monkeypatch.setattr(upkeep, "may_become_root", lambda: privileged)
         settings = {"models_keep_warm_service": wanted, "benchmark_load_timeout": 60}
-        decided = upkeep.Upkeep({"state_dir": tmp_path, "api_key": "s3cret", "settings": settings}, False, tmp_path)
+        decided = upkeep.Upkeep({"state_dir": tmp_path, "api_key": api_key, "settings": settings}, False, tmp_path)
         decided.hand_over([], check_mode=False)
         return decided
 
     return run
 
 
-def test_without_privilege_it_says_so_and_stores_no_key(decide, tmp_path):
-    decided = decide(privileged=False)
+@pytest.mark.parametrize("obstacle", [{"privileged": False}, {"api_key": "s3cret"}])
+def test_without_privilege_or_with_a_key_it_says_so_and_stores_nothing(decide, tmp_path, obstacle):
+    decided = decide(**obstacle)
     assert decided.units["state"] == "unchanged"
     assert "warmed once" in decided.summary
     assert not (tmp_path / "keep_warm.json").exists()
@@ -38,8 +41,7 @@ def test_the_timer_is_installed_once_and_removed_with_its_private_plan(decide, t
     units = Units(**options, root=tmp_path)
     units.install()
     assert decide().units["state"] == "unchanged"
-    with_key = [path for path in tmp_path.rglob("*.*") if b"s3cret" in path.read_bytes()]
-    assert [(path.name, path.stat().st_mode & 0o777) for path in with_key] == [("keep_warm.json", 0o600)]
+    assert (tmp_path / "keep_warm.json").stat().st_mode & 0o777 == 0o600
     assert decide(wanted=False).units["state"] == "absent"
     units.remove()
     assert not list(tmp_path.rglob("*.*"))

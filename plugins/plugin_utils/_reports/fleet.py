@@ -5,20 +5,25 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from ....module_utils._scoring.layout import SLOTS
-from ....module_utils._text import excerpt
-from ..text import terminal_table
+from ...module_utils._scoring.layout import SLOTS
+from ...module_utils._serving.seats import COLD
+from ...module_utils._text import excerpt
+from .text import terminal_table
 
 _CAUSE_LENGTH = 400
 
 
 def fleet_table(results: Mapping[str, Sequence[Mapping[str, Any]]]) -> str:
-    """`results` has each host's registered results, among them that of write_report if it got so far."""
+    """`results` has each host's registered results, among them that of write_report or ollama_slots if it got so far."""
     header = ("Host", "Outcome", f"Slots {_by_node({slot.key: str(slot.number) for slot in SLOTS})}, or the cause")
     return terminal_table(header, [(host, *_outcome(own)) for host, own in results.items()])
 
 
 def _outcome(results: Sequence[Mapping[str, Any]]) -> tuple[str, str]:
+    served = next((result for result in results if "upkeep" in result), None)
+    if served:  # the slots are warm even if the timer could not be set
+        states = {slot["slot"]: slot["model"] + " (cold)" * (slot["state"] == COLD) for slot in served["slots"]}
+        return "served", _by_node({slot.key: states[slot.number] for slot in SLOTS})
     for state in ("unreachable", "failed"):
         if result := next((result for result in results if result.get(state)), None):
             return state, excerpt(str(result.get("msg", "")), _CAUSE_LENGTH)

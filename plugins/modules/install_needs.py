@@ -1,0 +1,31 @@
+"""Documentation of the install_needs action."""
+
+DOCUMENTATION = r"""
+module: install_needs
+short_description: Install the packages that the host lacks for this collection
+description:
+  - Hands what M(slotbench.ollama.host_needs) found to M(ansible.builtin.package). With nothing to install it does not
+    contact the host, so it needs no privilege.
+  - If only the sandbox cannot be installed it warns, since a benchmark can go on without one.
+author: slotbench maintainers
+options:
+  packages:
+    description: The packages to install.
+    type: list
+    elements: str
+    required: true
+  command:
+    description: The command to name if that fails.
+    type: str
+    required: true
+"""
+
+EXAMPLES = r"""
+- name: Install what the host lacks
+  slotbench.ollama.install_needs:
+    packages: "{{ lacking.packages }}"
+    command: "{{ lacking.command }}"
+  become: true
+"""
+
+RETURN = r"""#"""
