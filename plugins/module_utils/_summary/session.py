@@ -61,7 +61,7 @@ class Session:
         with crew.leaving_no_trace():
             try:
                 self._set_threads(crew, lane)
-                crew.run(lambda _: [self._measure(job, lane, model) for model in self.models])
+                crew.run(lambda _: self._measure_all(job, lane))
             except SlotbenchError as error:
                 failure = str(error)
         return {"failure": failure, "warnings": crew.warnings, "threads": lane.options.get("num_thread")}
@@ -72,6 +72,10 @@ class Session:
         elif self.host:
             findings = preflight(crew, [self.instance], self.host, self.models, self.settings, self.state_dir)
             crew.warnings += findings.thread_warnings([self.instance])
+
+    def _measure_all(self, job: Job, lane: ColdLane) -> None:
+        for model in self.models:
+            self._measure(job, lane, model)
 
     def _measure(self, job: Job, lane: ColdLane, model: Mapping[str, Any]) -> None:
         summarizer = Summarizer(lane, model, self.messages, self.settings)

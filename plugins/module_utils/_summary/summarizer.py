@@ -22,7 +22,7 @@ class Summarizer:
         self.lane, self.model, self.messages, self.settings = lane, model, messages, settings
         self.think = think_option(model, settings["benchmark_think"])
         self.thinking_tokens = THINKING_TOKENS if self.think else 0
-        self.largest_context = min(settings["summary_max_context"], model["trained_context"] or float("inf"))
+        self.largest_context: int = min(filter(None, (settings["summary_max_context"], model["trained_context"])))
         while self.largest_context > SMALLEST_CONTEXT and not lane.residency.fits(model, self.largest_context):
             self.largest_context -= CONTEXT_STEP
         self._window: Window | None = None

@@ -11,7 +11,8 @@ from .message import UNKNOWN_AUTHOR, Message, message_of, tag
 
 _DASHED = re.compile(r"(?:(.{0,80})\s)?([—–-])\s(.{4,60})")
 _BRACKETED = re.compile(r"\[(.{8,40}?)\] ([^:]{1,40})")  # DiscordChatExporter's text export
-_DIRECTION_MARKS = dict.fromkeys(map(ord, "\u200b\u200e\u200f\u2066\u2067\u2068\u2069"))
+_DIRECTION_MARKS = re.compile("[\u200b\u200e\u200f\u2066-\u2069]")
+_ZEROS = str.maketrans("123456789", "0" * 9)
 _DIGIT = re.compile(r"\d")
 
 # These read a stamp's shape, in which every digit is 0.
@@ -55,7 +56,7 @@ def find_headers(lines: list[str]) -> list[Header]:
     headers: list[Header] = []
     for position, name, _, shape in candidates:
         # "Dinner — Friday at 20:00" has the form of a header, but nothing else speaks for it.
-        if _is_surely_stamp(shape) or not (headers and name) or names[name] > 1 or wordings[_wording(shape)] > 1:
+        if names[name] > 1 or _is_surely_stamp(shape) or not (headers and name) or wordings[_wording(shape)] > 1:
             floor = headers[-1].end if headers else 0
             start, name = (position, name) if name else _name_above(lines, position, floor)
             headers.append(Header(start, position + 1, _without_badge(name)))
@@ -72,7 +73,7 @@ def parse_paste(lines: list[str], headers: list[Header]) -> list[Message]:
 
 def _candidate(position: int, line: str) -> _Candidate | None:
     if "— " in line or "- " in line or "– " in line or "—\xa0" in line:
-        match = _DASHED.fullmatch(line.translate(_DIRECTION_MARKS).strip())
+        match = _DASHED.fullmatch(_DIRECTION_MARKS.sub("", line).strip())
         if not match or (match[2] != "—" and not match[1]):  # the latter is an item of a list
             return None
         name, dash, stamp = match.groups("")
@@ -80,7 +81,7 @@ def _candidate(position: int, line: str) -> _Candidate | None:
         name, dash, stamp = match[2], "", match[1]
     else:
         return None
-    shape = _DIGIT.sub("0", stamp).lower()
+    shape = (stamp.translate(_ZEROS) if stamp.isascii() else _DIGIT.sub("0", stamp)).lower()  # the first is quicker
     return _Candidate(position, name.strip(), dash, shape) if ": " not in name and _may_be_stamp(shape) else None
 
 
@@ -94,6 +95,7 @@ def _is_surely_stamp(shape: str) -> bool:
     return bool(_DATE.search(shape) or _CLOCK_ALONE.fullmatch(shape) or _TODAY_OR_YESTERDAY.match(shape))
 
 
+@functools.lru_cache(maxsize=1024)
 def _wording(shape: str) -> str:
     return shape.partition("0")[0]
 

@@ -1,8 +1,11 @@
 import json
+import os
+import signal
+import time
 
 import pytest
 
-from benchmarks.simulator import Fleet, Instance, Model, Simulator
+from benchmarks.simulator import Fault, Fleet, Instance, Model, Simulator
 from benchmarks.simulator.texts import count_tokens
 from plugins.module_utils._server.ollama import FOREVER, OllamaClient
 from tests.playbooks import ROOT, Operator
@@ -102,3 +105,29 @@ def test_suggested_facts_are_printed_and_written_but_not_logged(operator, tmp_pa
     played = operator.play("suggest_facts", summary_candidates=5)
     assert len(json.loads((operator.results / "facts-skeleton.json").read_text())) == 5
     assert CHAT_TEXT in played.text and CHAT_TEXT not in (tmp_path / "log").read_text()
+
+
+def test_a_failing_model_is_not_measured_and_the_others_are(operator, simulator):
+    simulator.fleet.update("short:1b", faults=[Fault("error_line", prompt=CHAT_TEXT)])
+    played = operator.play("summarize", benchmark_models="short:1b,big:1b", summary_threads=2, summary_runs=1)
+    assert [bool(run["error"]) for run in runs_of(operator)] == [True, False]
+    assert "short:1b with current: 1 run(s) not measured" in played.text
+
+
+def test_an_interrupted_run_leaves_no_chat_and_no_model_behind(operator, simulator, tmp_path_factory):
+    scratch = tmp_path_factory.mktemp("t")
+    operator.env.update(dict.fromkeys(("TMPDIR", "ANSIBLE_LOCAL_TEMP", "ANSIBLE_REMOTE_TEMP"), str(scratch)))
+    operator.env["ANSIBLE_PIPELINING"] = "0"
+    simulator.fleet.update("big:1b", faults=[Fault("stall", prompt=CHAT_TEXT, after=1)])
+    handler = signal.signal(signal.SIGINT, signal.default_int_handler)  # a background job passes on that it is ignored
+    process = operator.start("summarize", benchmark_models="big:1b", summary_threads=2)
+    signal.signal(signal.SIGINT, handler)
+    next(line for line in process.stdout if "run 1" in line)
+    os.killpg(process.pid, signal.SIGINT)
+    process.communicate(timeout=30)
+
+    deadline = time.monotonic() + 60
+    while any(scratch.glob("slotbench-*")) and time.monotonic() < deadline:
+        time.sleep(0.2)
+    assert not OllamaClient(simulator.urls[0]).resident()
+    assert not any(CHAT_TEXT.encode() in path.read_bytes() for path in scratch.rglob("*") if path.is_file())
