@@ -108,7 +108,7 @@ def chat() -> Response:
 def embed() -> Response:
     """Loads the model, as a request without input does. It computes no embedding."""
     asked, node = web.body(_Request), web.node()
-    query = Query(node.installed(asked.model), "", options=asked.options, keep_alive=asked.keep_alive)
+    query = Query(node.installed(asked.model), "", **asked.model_dump(include={"options", "keep_alive"}))
     gather(Generation(node, web.client(), query).run())
     return jsonify(model=asked.model, embeddings=[])
 

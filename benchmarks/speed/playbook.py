@@ -2,14 +2,19 @@
 
 from __future__ import annotations
 
-import os
 import subprocess
-import tempfile
+import sys
 import time
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from benchmarks.stage import Stage
+
+# A child's peak memory starts at that of its parent, so a small process stands in between.
+_REPORT_PEAK = (
+    "import resource, subprocess, sys; status = subprocess.call(sys.argv[1:]); "
+    "print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss); sys.exit(status)"
+)
 
 
 class Timed(NamedTuple):
@@ -18,12 +23,9 @@ class Timed(NamedTuple):
 
 
 def time_playbook(stage: Stage, playbook: str | Path, **variables: Any) -> Timed:
-    with tempfile.TemporaryFile("w+") as output:
-        started = time.monotonic()
-        command = stage.command(playbook, **variables)
-        process = subprocess.Popen(command, env=stage.env, stdin=subprocess.DEVNULL, stdout=output, stderr=output)
-        _, status, usage = os.wait4(process.pid, 0)
-        if status:
-            output.seek(0)
-            raise SystemExit(f"{playbook} failed:\n{output.read()}")
-    return Timed(time.monotonic() - started, usage.ru_maxrss / 1024)
+    command = [sys.executable, "-c", _REPORT_PEAK, *stage.command(playbook, **variables)]
+    started = time.monotonic()
+    done = subprocess.run(command, env=stage.env, stdin=subprocess.DEVNULL, capture_output=True, text=True)
+    if done.returncode:
+        raise SystemExit(f"{playbook} failed:\n{done.stdout}{done.stderr}")
+    return Timed(time.monotonic() - started, int(done.stdout.split()[-1]) / 1000)

@@ -12,14 +12,14 @@ from typing import Any, cast
 
 import numpy as np
 
+from plugins.module_utils._benchmark.contender import Contender
+from plugins.module_utils._benchmark.race import FIRST_BATCH, Race
+from plugins.module_utils._benchmark.schedule import Schedule
 from plugins.module_utils._grading.form import FORM_TASKS
 from plugins.module_utils._grading.task import CATEGORIES, PASSED, WRONG, Task, Verdict
-from plugins.module_utils._run.contender import Contender
 from plugins.module_utils._run.crew import Lane
 from plugins.module_utils._run.examiner import Answer, Sheet
 from plugins.module_utils._run.probes import SAMPLING
-from plugins.module_utils._run.race import FIRST_BATCH, Race
-from plugins.module_utils._run.schedule import Schedule
 from plugins.module_utils._run.store import Shelf
 from plugins.module_utils._scoring.composite import MARGIN
 from plugins.module_utils._scoring.field import NOBODY, SLOT_CATEGORY, Field

@@ -4,9 +4,12 @@ from __future__ import annotations
 
 import contextlib
 import json
+import multiprocessing
+import os
 import re
+import signal
 import time
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from typing import Any, ClassVar
 
 from ansible.errors import AnsibleConnectionFailure
@@ -28,6 +31,26 @@ _SETTING_OF = {"profile": "benchmark_profile", "suites": "benchmark_suites", "st
 def plain(value: Any) -> Any:
     """A copy in plain Python types, without Ansible's tags."""
     return json.loads(json.dumps(value))
+
+
+@contextlib.contextmanager
+def _ctrl_c_deferred() -> Iterator[None]:
+    """Ansible hangs at exit if this process dies in the middle of printing, with the lock of its queue held."""
+    caught = []
+    handler = signal.signal(signal.SIGINT, lambda number, _: caught.append(number))
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGINT, handler)
+        if caught:
+            signal.raise_signal(signal.SIGINT)
+
+
+def _exit_if_orphaned() -> None:
+    """A task outlives an ansible-playbook that was killed, and its polls would keep the host at work."""
+    parent = multiprocessing.parent_process()
+    if parent and os.getppid() != parent.pid:
+        os._exit(1)
 
 
 class ModuleFailed(SlotbenchError):
@@ -73,7 +96,8 @@ class Action(ActionBase):
     def say(self, text: str) -> None:
         """Print at once, also into a pipe."""
         prefix = f"[{self.task_vars['inventory_hostname']}] " if len(self.task_vars["ansible_play_batch"]) > 1 else ""
-        Display().display("\n".join(prefix + line for line in printable(text).split("\n")))
+        with _ctrl_c_deferred():
+            Display().display("\n".join(prefix + line for line in printable(text).split("\n")))
 
     def settings(self, options: Mapping[str, Any]) -> dict[str, Any]:
         """The defaults, then the `settings` option, then the options that stand for a setting."""
@@ -114,6 +138,7 @@ class Action(ActionBase):
             news: dict[str, Any] = {}
             while not news.keys() & {"result", "error", "gone"}:
                 news = json.loads(self._call_patiently("poll_job", {"job": started["job"], "seen": seen})["news"])
+                _exit_if_orphaned()
                 seen += len(news["events"])
                 for event in news["events"]:
                     self.on_event(event)

@@ -98,13 +98,14 @@ def test_check_mode_runs_no_inference_and_writes_nothing(sim, operator):
     assert not list(operator.folder.iterdir())
 
 
-def test_progress_is_live_a_second_run_is_refused_and_ctrl_c_ends_the_load(sim, operator):
+@pytest.mark.parametrize("ending", [signal.SIGINT, signal.SIGKILL])
+def test_progress_is_live_a_second_run_is_refused_and_an_ended_playbook_ends_the_load(sim, operator, ending):
     sim.fleet.faults = [stall := Fault("stall", prompt="rainy", after=1)]
     first = operator.start("03_benchmark")
     assert any(line.startswith("[1/6]") for line in first.stdout)
     assert "already active" in operator.play("03_benchmark", fails=True).text
 
-    os.killpg(first.pid, signal.SIGINT)
+    os.killpg(first.pid, ending)
     first.communicate()
     wait_for(lambda: not is_in_use(sim.urls[0]))
     wait_for(lambda: all(event.end for event in sim.log))

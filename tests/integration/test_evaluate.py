@@ -2,7 +2,6 @@ import json
 import os
 import re
 import signal
-import time
 
 import pytest
 
@@ -49,7 +48,6 @@ def test_resumes_after_ctrl_c_at_an_openai_endpoint(tmp_path):
         operator = Operator(tmp_path, evaluate_endpoints=f"{simulator.urls[0]}/v1", benchmark_runs=1)
         first = operator.start("evaluate")
         assert any("[2/4]" in line for line in first.stdout)
-        time.sleep(0.5)  # Ansible can deadlock when it is interrupted in the middle of printing
         os.killpg(first.pid, signal.SIGINT)
         first.communicate(timeout=60)
         assert "2 replies to ask for, 2 stored" in operator.play("evaluate").output

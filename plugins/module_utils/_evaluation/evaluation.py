@@ -3,16 +3,13 @@
 from __future__ import annotations
 
 import json
-import platform
 import time
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict
-from datetime import datetime, timezone
 from pathlib import Path
 from typing import Any
 
 from .._errors import SlotbenchError
-from .._files import FORMAT_VERSION
 from .._grading.task import Task
 from .._host.topology import read_host
 from .._run.crew import Crew, Lane
@@ -20,6 +17,7 @@ from .._run.examiner import Examiner, runnable
 from .._run.instances import reach_instances
 from .._run.job import Job
 from .._run.preflight import preflight
+from .._run.record import record_head
 from .._run.store import Shelf, Store
 from .._server.names import normalize
 from .endpoints import OLLAMA, OPENAI, Endpoint, from_instances, reach_endpoints
@@ -155,7 +153,7 @@ class Evaluation:
         return f"No model gave a reply: {reason}."
 
     def _record(self, lanes: Mapping[Endpoint, Lane], failure: str, seconds: float) -> dict[str, Any]:
-        plan = self.plan
+        plan, simulated = self.plan, any(endpoint.simulated for endpoint in self.endpoints)
         standings = [standing(entrant, plan) for entrant in self.entrants]
         replies = [
             {"model": entrant.name, "run": run, "counted": run in plan.counted_runs, **answer.evidence()}
@@ -164,12 +162,7 @@ class Evaluation:
             for run, answer in plan.answered(entrant.answers, plan.runs)
         ]
         return {
-            "format_version": FORMAT_VERSION,
-            "kind": "evaluation",
-            "started": datetime.fromtimestamp(self.started, timezone.utc).isoformat(timespec="seconds"),
-            "simulated": any(endpoint.simulated for endpoint in self.endpoints),
-            "settings": self.settings,
-            "host": {**asdict(self.host), "python": platform.python_version()},
+            **record_head("evaluation", self.started, simulated, self.settings, self.host),
             "endpoints": [{**at.describe(), **lane.describe(), **lane.options} for at, lane in lanes.items()],
             "suites": list(dict.fromkeys(task.suite for task in plan.tasks)),
             "runs": [{"run": run, "counted": run in plan.counted_runs, **plan.sampling(run)} for run in plan.runs],

@@ -33,6 +33,11 @@ def field(text: str, name: str) -> str:
     return match[1] if match else ""
 
 
+def kilobytes(path: Path, name: str) -> int:
+    """A `name: 123 kB` figure, or 0."""
+    return int(field(read(path), name).removesuffix("kB") or 0)
+
+
 def assignments(entries: Iterable[str]) -> dict[str, str]:
     """The `name=value` entries as a mapping."""
     return dict(entry.split("=", 1) for entry in entries if "=" in entry)

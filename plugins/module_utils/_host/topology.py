@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from .cgroups import memory_limits_gb
-from .kernel import field, parse_ids, read
+from .kernel import field, kilobytes, parse_ids, read
 
 
 @dataclass(frozen=True)
@@ -74,4 +74,4 @@ def count_cores(cpus: Iterable[int], root: Path) -> int:
 
 
 def _total_gb(meminfo: Path) -> float:
-    return int(field(read(meminfo), "MemTotal").removesuffix("kB") or 0) * 1024 / 1e9
+    return kilobytes(meminfo, "MemTotal") * 1024 / 1e9

@@ -78,7 +78,7 @@ def place_instances(
             bool(about.get("simulated")),
             placement,
             settings["ollama_num_thread"] or placement.threads,
-            settings["ollama_instance_memory_gb"] or placement.memory_gb,
+            settings["ollama_instance_memory_gb"] or (None if about.get("simulated") else placement.memory_gb),
         )
         for role, (client, about), placement in zip(chain(NODES, repeat("")), greeted, placements)
     ]

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import contextlib
 import json
+import os
 import socket
 import threading
 from collections.abc import Generator, Iterator
@@ -12,7 +13,7 @@ from urllib.parse import urlsplit
 
 import requests
 
-from .._errors import SlotbenchError
+from .._errors import InputError, SlotbenchError
 from .._text import excerpt
 
 CONNECT_TIMEOUT = 4.0
@@ -41,10 +42,13 @@ class Connection:
 
     def __init__(self, url: str, api_key: str | None = None) -> None:
         self.url = url.rstrip("/")
-        self.api_key = api_key
+        self.api_key = api_key = api_key and api_key.strip()
         self.session = requests.Session()
         self.session.trust_env = False
+        self.session.verify = os.environ.get("REQUESTS_CA_BUNDLE") or True
         if api_key:
+            if not (api_key.isascii() and api_key.isprintable()):
+                raise InputError(f"The API key for {self.url} has a character that HTTP cannot carry.")
             self.session.headers["Authorization"] = f"Bearer {api_key}"
         self._socket: socket.socket | None = None
         self._remember_sockets()

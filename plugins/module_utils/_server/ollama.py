@@ -12,7 +12,7 @@ from .._errors import SlotbenchError
 from .._text import excerpt
 from .http import Connection, ServerError, TimedOut, Unreachable
 from .names import normalize
-from .reply import LENGTH, SETTLED, STOP, IsSettled, Reply, Request, Transcript
+from .reply import LENGTH, SETTLED, STOP, IsSettled, Reply, Request, Transcript, figure
 
 OLDEST_VERSION = (0, 12, 6)  # the first to refuse an oversize prompt on request, rather than cut it
 FOREVER = -1
@@ -124,12 +124,12 @@ class OllamaClient:
             return transcript.unfinished()
         return transcript.reply(
             LENGTH if last.get("done_reason") == "length" else STOP,
-            tokens=int(_figure(last, "eval_count")),
-            prompt_tokens=int(_figure(last, "prompt_eval_count")),
-            prompt_s=_figure(last, "prompt_eval_duration") / 1e9,
-            generation_s=_figure(last, "eval_duration") / 1e9 if _figure(last, "eval_count") else 0,
-            load_s=_figure(last, "load_duration") / 1e9,
-            total_s=_figure(last, "total_duration") / 1e9,
+            tokens=int(figure(last, "eval_count")),
+            prompt_tokens=int(figure(last, "prompt_eval_count")),
+            prompt_s=figure(last, "prompt_eval_duration") / 1e9,
+            generation_s=figure(last, "eval_duration") / 1e9 if figure(last, "eval_count") else 0,
+            load_s=figure(last, "load_duration") / 1e9,
+            total_s=figure(last, "total_duration") / 1e9,
         )
 
     def _look_up(self, path: str, body: Any = None, timeout: float = 30) -> dict[str, Any]:
@@ -143,9 +143,3 @@ class OllamaClient:
                 if error.status != 404:  # names that differ in case give that at random, so waiting is no help
                     time.sleep(pause)
         return self.connection.call(path, body, timeout)
-
-
-def _figure(message: dict[str, Any], key: str) -> float:
-    """A metric. Ollama leaves out those that are zero."""
-    value = message.get(key)
-    return value if isinstance(value, (int, float)) and 0 < value < 1e18 else 0

@@ -9,8 +9,7 @@ from contextlib import closing
 from typing import Any
 
 from .http import Connection, ServerError, TimedOut, Unreachable
-from .ollama import _figure as figure
-from .reply import LENGTH, SETTLED, STOP, IsSettled, Reply, Request, Transcript
+from .reply import LENGTH, SETTLED, STOP, IsSettled, Reply, Request, Transcript, figure
 
 _FIELDS = {
     "num_predict": "max_tokens",

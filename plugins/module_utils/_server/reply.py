@@ -133,3 +133,9 @@ class Transcript:
         if self._repeats < _LOOP_TOKENS:
             raise ServerError("the stream ended before the reply was done")
         return self.reply(LOOP)
+
+
+def figure(message: dict[str, Any], key: str) -> float:
+    """A count or a duration in a server's message; 0 when it is absent or makes no sense."""
+    value = message.get(key)
+    return value if isinstance(value, (int, float)) and 0 < value < 1e18 else 0

@@ -12,7 +12,7 @@ from typing import Any
 
 from .._errors import SlotbenchError
 from .._files import FORMAT_VERSION
-from .._host.kernel import field, read
+from .._host.kernel import kilobytes
 from .._run.job import Cancelled, Job
 from .._run.lock import RunLock, is_in_use
 from .._server.names import normalize
@@ -100,7 +100,7 @@ def _rewarm(seat: Seat, duty: Duty, station: Station) -> None:
 
 def _available_gb() -> float:
     """Ollama evicts when the host is short of memory, whatever took it."""
-    return float(field(read(Path("/proc/meminfo")), "MemAvailable").removesuffix("kB") or "inf") * 1024 / 1e9
+    return kilobytes(Path("/proc/meminfo"), "MemAvailable") * 1024 / 1e9 or float("inf")
 
 
 def main() -> None:

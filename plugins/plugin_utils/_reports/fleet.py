@@ -14,7 +14,7 @@ _CAUSE_LENGTH = 400
 
 
 def fleet_table(results: Mapping[str, Sequence[Mapping[str, Any]]]) -> str:
-    """`results` has each host's registered results, among them that of write_report or ollama_slots if it got so far."""
+    """`results` has each host's registered results, with that of write_report or ollama_slots if it got so far."""
     header = ("Host", "Outcome", f"Slots {_by_node({slot.key: str(slot.number) for slot in SLOTS})}, or the cause")
     return terminal_table(header, [(host, *_outcome(own)) for host, own in results.items()])
 

@@ -123,7 +123,6 @@ def test_an_interrupted_run_leaves_no_chat_and_no_model_behind(operator, simulat
     process = operator.start("summarize", benchmark_models="big:1b", summary_threads=2)
     signal.signal(signal.SIGINT, handler)
     next(line for line in process.stdout if "run 1" in line)
-    time.sleep(1)  # Ansible deadlocks if its worker is interrupted while it still holds the queue for that line
     os.killpg(process.pid, signal.SIGINT)
     process.communicate(timeout=30)
 

@@ -24,8 +24,13 @@ def scored(models, holders=None, memory_gb=None, profile="classic", **given):
     ]
     run = {
         **dict.fromkeys(("started", "simulated", "basis", "failure"), ""),
-        "models": models, "instances": instances, "holders": holders or {}, "left_out": {},
-        "task_counts": {"coding": 120, "general": 120}, "warnings": [], "incomparable": [],
+        "models": models,
+        "instances": instances,
+        "holders": holders or {},
+        "left_out": {},
+        "task_counts": {"coding": 120, "general": 120},
+        "warnings": [],
+        "incomparable": [],
     }
     return score(run, resolve({"benchmark_profile": profile, **given}))
 

@@ -8,9 +8,9 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from .._grading.task import Task
+from .._run.examiner import UNCHECKED, Sheet
+from .._run.probes import latency_request, speed_request
 from .._server.reply import Reply, Request, pooled_speed
-from .examiner import UNCHECKED, Sheet
-from .probes import latency_request, speed_request
 
 GREETING = Task("form/latency", "general", "Hi", {"type": UNCHECKED})
 

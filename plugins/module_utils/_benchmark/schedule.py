@@ -7,8 +7,8 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from .._grading.task import Task
+from .._run.crew import Lane
 from .contender import Contender, Step
-from .crew import Lane
 from .race import Race, batch_size
 
 _VERDICT_PATIENCE = 0.25  # seconds that a lane waits for its model's last verdict before it turns to another model

@@ -11,12 +11,12 @@ from typing import Any
 
 from .._grading.form import FORM_TASKS
 from .._grading.task import CATEGORIES, Task
+from .._run.crew import Crew, Lane
+from .._run.examiner import Examiner
+from .._run.probes import SAMPLING
 from .._server.reply import Reply, Request
 from .._text import duration
 from .contender import LATENCY, TOP_UP, Contender, Step
-from .crew import Crew, Lane
-from .examiner import Examiner
-from .probes import SAMPLING
 from .race import FIRST_BATCH
 from .schedule import Schedule
 from .timing import GREETING, Send, take_clean

@@ -6,8 +6,8 @@ from dataclasses import asdict
 import pytest
 
 from benchmarks.simulator import Fleet, Simulator
+from plugins.module_utils._benchmark.benchmark import Benchmark
 from plugins.module_utils._grading.task import Task
-from plugins.module_utils._run.benchmark import Benchmark
 from plugins.module_utils._run.job import Job
 from plugins.module_utils._scoring.selection import score
 from plugins.module_utils._server.discovery import discover

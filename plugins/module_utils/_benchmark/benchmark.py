@@ -4,35 +4,33 @@ from __future__ import annotations
 
 import contextlib
 import json
-import platform
-import resource
 import statistics
 import time
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import asdict
-from datetime import datetime, timezone
 from pathlib import Path
 from typing import Any
 
 from .._errors import SlotbenchError
-from .._files import FORMAT_VERSION
 from .._grading.form import FORM_TASKS
 from .._grading.task import CATEGORIES, Task
+from .._host.kernel import kilobytes
 from .._host.topology import read_host
+from .._run.crew import Crew, Lane
+from .._run.examiner import Examiner, Sheet, runnable
+from .._run.instances import reach_instances
+from .._run.job import Job
+from .._run.preflight import Findings, preflight
+from .._run.record import moment, record_head
+from .._run.store import Store, fingerprint
 from .._scoring.selection import node_memory
 from .._scoring.sizes import memory_needed_gb
 from .._server.names import normalize
 from .contender import Contender
 from .contest import Contest, plan_first_visit
-from .crew import Crew, Lane
 from .earlier import Earlier
-from .examiner import Examiner, Sheet, runnable
-from .instances import reach_instances
-from .job import Job
-from .preflight import Findings, preflight
 from .race import Race
 from .schedule import Schedule
-from .store import Store, fingerprint
 from .timing import GREETING
 
 _OUT_OF_TIME = "benchmark_time_budget ran out before it was measured"
@@ -179,7 +177,7 @@ class Benchmark:
                     "load_s": _largest(each.load_seconds.get(name) for each in residencies),
                     "resident_gb": _largest(each.resident_gb.get(name) for each in residencies),
                     "thinking": examiner.thinking(sheet),
-                    "measured": self._start_time(),
+                    "measured": moment(self.started),
                     "source": "run",
                 }
                 if missed := sum(figures[f"{category}_unmeasured"] for category in CATEGORIES):
@@ -199,15 +197,11 @@ class Benchmark:
         if crew.out_of_time:
             self.warnings.append("benchmark_time_budget ran out; the decision rests on what was known by then.")
         incomparable = [model["name"] for model in self.others if self.earlier.is_incomparable(model)]
+        simulated = any(each.simulated for each in self.instances)
         answers = [(c.name, answer) for c in self.contenders for answer in c.sheet.answers.values()]
         return {
-            "format_version": FORMAT_VERSION,
-            "kind": "benchmark",
-            "started": self._start_time(),
-            "simulated": any(each.simulated for each in self.instances),
-            "settings": self.settings,
+            **record_head("benchmark", self.started, simulated, self.settings, self.host),
             "basis": self.earlier.basis,
-            "host": {**asdict(self.host), "python": platform.python_version()},
             "instances": [{**each.describe(), **self.findings.describe(each.url)} for each in self.instances],
             "task_counts": self._task_counts(),
             "holders": self.earlier.holders(),
@@ -220,7 +214,7 @@ class Benchmark:
             "time": {
                 **{phase: round(seconds, 2) for phase, seconds in self.phases.items()},
                 "lanes": [lane.describe() for lane in crew.lanes],
-                "worker_memory_mb": round(resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024),
+                "worker_memory_mb": round(kilobytes(Path("/proc/self/status"), "VmHWM") / 1000),
                 "replies_reused": sum(answer.reused for _, answer in answers),
                 "replies_new": sum(not answer.reused and answer.reply is not None for _, answer in answers),
             },
@@ -235,9 +229,6 @@ class Benchmark:
 
     def _task_counts(self) -> dict[str, int]:
         return {category: len(tasks) for category, tasks in self.checked.items()}
-
-    def _start_time(self) -> str:
-        return datetime.fromtimestamp(self.started, timezone.utc).isoformat(timespec="seconds")
 
 
 def _digest(installed: Mapping[str, Any], model: Mapping[str, Any]) -> str | None:

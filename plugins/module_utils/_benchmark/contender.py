@@ -9,10 +9,10 @@ from typing import Any, Union
 
 from .._grading.form import FORM_TASKS
 from .._grading.task import CATEGORIES, CUT_OFF, NOT_MEASURED, PASSED, Task, Verdict
+from .._run.crew import Lane
+from .._run.examiner import Sheet
+from .._run.probes import SAMPLING
 from .._scoring.forecast import FAIL, OPEN, PASS
-from .crew import Lane
-from .examiner import Sheet
-from .probes import SAMPLING
 from .timing import Timing
 
 # Steps other than tasks.

@@ -84,4 +84,6 @@ def test_an_evicted_embedding_model_comes_back_too(rig):
     bench = rig(Model("chat:1"), Model("embedder:1", capabilities=["embedding"]), instances=1, max_loaded=1)
     bench.client.load("embedder:1", {}, 5, FOREVER)
     bench.run()
-    assert [(runner["name"], keep_alive_left(runner)) for runner in bench.client.resident()] == [("embedder:1", FOREVER)]
+    assert [(runner["name"], keep_alive_left(runner)) for runner in bench.client.resident()] == [
+        ("embedder:1", FOREVER)
+    ]
