@@ -24,7 +24,7 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as folder:
         if options.urls:
             # Models that are small enough to try anywhere do not reach the default quality threshold.
-            admit = {"min_quality_score": 0.3}
+            admit = {"min_quality_score": 0}
             _print(
                 decision.HEADINGS, decision.compare(options.urls.split(","), Path(folder), benchmark_thresholds=admit)
             )

@@ -22,6 +22,7 @@ from .schedule import Schedule
 from .timing import GREETING, Send, take_clean
 
 _LONG_GREETING_TOKENS = 48
+_SAME_PACE = 0.12  # wider than noise, and than the slowing of a long reply
 _QUIET_SECONDS = 30  # after which a line says that the run is still alive
 
 
@@ -102,7 +103,7 @@ class Contest:
         reply = stored.reply if stored and stored.reply and stored.reply.tokens > _LONG_GREETING_TOKENS else None
         if reply:
             timing.top_up(send)
-        if not (reply and timing.confirms_stored_speed()):
+        if not (reply and abs(timing.speed() - reply.tokens_per_sec) <= _SAME_PACE * reply.tokens_per_sec):
             reply = take_clean(ask) or take_clean(ask)
         if reply:
             timing.note_greeting(reply)

@@ -75,13 +75,13 @@ class Timing:
     def top_up(self, send: Send) -> None:
         """Sample until this run has timed enough tokens; half as many again when they contradict the stored ones."""
         for _ in range(_MOST_SAMPLES):
-            changed = self._timed(reused=True) and not self.confirms_stored_speed()
+            changed = self._timed(reused=True) and not self._confirms_stored_speed()
             enough = sum(reply.tokens - 1 for reply in self._timed()) >= _ENOUGH_TOKENS * (1.5 if changed else 1)
             if enough or self.sheet.problem:
                 return
             self._sample(send, _SAMPLE_TOKENS)
 
-    def confirms_stored_speed(self) -> bool:
+    def _confirms_stored_speed(self) -> bool:
         stored = pooled_speed(self._timed(reused=True))
         return bool(stored) and abs(pooled_speed(self._timed()) / stored - 1) <= _AGREEMENT
 
@@ -115,7 +115,7 @@ class Timing:
 
     def _counted(self) -> list[Reply]:
         """This run's timed replies, with the stored ones if the speed is still the same."""
-        stored = self._timed(reused=True) if self.confirms_stored_speed() else []
+        stored = self._timed(reused=True) if self._confirms_stored_speed() else []
         return self._timed() + stored or [reply for reply in self._all(reused=False) if reply.has_speed]
 
     def _timed(self, reused: bool = False) -> list[Reply]:

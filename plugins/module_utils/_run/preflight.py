@@ -30,6 +30,7 @@ _TOKENS = 24
 _SAMPLE_SECONDS = 2.0
 _TIMEOUT = 30.0
 _MODELS_TO_TRY = 3
+_PAUSES_TOGETHER = (0, 0.4, 0.4)  # before each try, so that one burst of other work cannot spoil them all
 
 
 @dataclass
@@ -177,7 +178,8 @@ class _Trials:
             if not self.findings.slow_twin:
                 break
         if len(instances) > 1 and not self.findings.slow_twin:
-            for _ in range(2):
+            for pause in _PAUSES_TOGETHER:
+                time.sleep(pause)
                 self._on(self.crew.lanes, lambda lane: self._load(lane, self.findings.num_thread(lane.url)))
                 self._on(self.crew.lanes, self._together)
                 if not self.findings.interfere:
@@ -203,7 +205,7 @@ class _Trials:
     def _together(self, lane: Lane) -> None:
         trial = self.findings.trials[lane.url]
         patience = min(self.timeout, _SAMPLE_SECONDS + 8 * _TOKENS / trial.alone)
-        trial.together, _ = self._speed(lane, trial.num_thread, patience)
+        trial.together = max(trial.together or 0, self._speed(lane, trial.num_thread, patience)[0])
 
     def _load(self, lane: Lane, num_thread: int | None) -> None:
         if lane.residency:
