@@ -2,31 +2,48 @@
 
 from __future__ import annotations
 
+import os
 from typing import Any
 
 from ansible.errors import AnsibleError
 from ansible.utils.display import Display
 
 from ..module_utils._errors import InputError
-from ..plugin_utils._action import Action
+from ..plugin_utils._action import GROUP, Action
 from ..plugin_utils._settings.folders import output_folder
 from ..plugin_utils._settings.resolve import defaults, misspellings, resolve, variables
 
 
 class ActionModule(Action):
-    argument_spec = {"roles": {"type": "list", "elements": "str", "default": []}}
+    argument_spec = {
+        "roles": {"type": "list", "elements": "str", "default": []},
+        "writes_results": {"type": "bool", "default": False},
+    }
     _requires_connection = False
 
     def act(self, options: dict[str, Any]) -> dict[str, Any]:
         for warning in misspellings(self.task_vars):
             Display().warning(warning)
+        if GROUP not in self.task_vars["groups"] and self.task_vars["inventory_hostname"] == "localhost":
+            self._mind_other_hosts()
         given = {name: self._value(name) for name in variables(options["roles"]) if name in self.task_vars}
         settings = resolve(given, options["roles"])
         folder = output_folder(settings["benchmark_results_dir"], defaults("benchmark")["benchmark_results_dir"])
+        existing = next(path for path in (folder, *folder.parents) if os.path.lexists(path))
+        if options["writes_results"] and not (existing.is_dir() and os.access(existing, os.W_OK)):
+            raise InputError(f"benchmark_results_dir cannot be used: {existing} is not a folder that you may write to.")
         return {
             "settings": settings,
             "results_dir": str(folder / self.task_vars["inventory_hostname"] if self.in_fleet else folder),
         }
+
+    def _mind_other_hosts(self) -> None:
+        """Without our group the playbooks work on this machine, which may not be what was meant."""
+        local = {"localhost", "127.0.0.1", "::1"}
+        if "ansible_host" in self.task_vars and self._value("ansible_host") not in local:
+            raise InputError(f"ansible_host takes effect only with an inventory that has the group {GROUP}.")
+        if set(self.task_vars["groups"]["all"]) - local:
+            Display().warning(f"The inventory has no group {GROUP}, so this play works on this machine.")
 
     def _value(self, name: str) -> Any:
         try:

@@ -42,7 +42,7 @@ class ActionModule(Action):
             named = {**settings, "benchmark_models": models or settings["benchmark_models"]}
             url = settings["ollama_general_url"]
             options = self.call("ollama_list", {"url": url, "api_key": options["api_key"], "settings": named})
-        elif not all(isinstance(model, dict) and {"name", "digest", "tier"} <= model.keys() for model in models):
+        elif not all(isinstance(model, dict) and "runner_names" in model for model in models):
             raise InputError("models takes the entries that ollama_list returns, or names.")
         if not options["models"]:
             reasons = "".join(

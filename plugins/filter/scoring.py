@@ -6,7 +6,7 @@ from collections.abc import Callable
 from typing import Any
 
 from ..module_utils._scoring.composite import composite
-from ..module_utils._scoring.sizes import tier
+from ..module_utils._server.sizes import tier
 from ..plugin_utils._settings.resolve import defaults
 from ..plugin_utils._settings.rules import require_between
 

@@ -13,6 +13,10 @@ options:
     type: list
     elements: str
     default: []
+  writes_results:
+    description: Whether to require that C(benchmark_results_dir) can be written.
+    type: bool
+    default: false
 """
 
 EXAMPLES = r"""

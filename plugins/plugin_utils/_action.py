@@ -10,6 +10,7 @@ import re
 import signal
 import time
 from collections.abc import Iterator, Mapping
+from pathlib import Path
 from typing import Any, ClassVar
 
 from ansible.errors import AnsibleConnectionFailure
@@ -23,7 +24,7 @@ from ._settings.resolve import resolve
 GROUP = "ollama_servers"
 
 _RECONNECT_SECONDS = 120
-_STARTS = 4
+_EARLY_SECONDS, _EARLY_LOSSES = 60, 8  # so many workers in a row that are lost so soon end the play
 # Module options that stand for a setting, and win over it.
 _SETTING_OF = {"profile": "benchmark_profile", "suites": "benchmark_suites", "state_dir": "benchmark_state_dir"}
 
@@ -107,7 +108,11 @@ class Action(ActionBase):
             if len(urls) > 2:
                 raise InputError("urls takes the general instance and the coding instance, and no more.")
             given.update(ollama_general_url=urls[0], ollama_coding_url=urls[-1])
-        return resolve(given, self.extra_roles)
+        settings = resolve(given, self.extra_roles)
+        if not settings["benchmark_state_dir"].startswith("~"):  # a relative one needs a fixed start
+            start = Path.cwd() if self._connection.transport == "local" else Path("~")
+            settings["benchmark_state_dir"] = str(start / settings["benchmark_state_dir"])
+        return settings
 
     def instance_arguments(self, options: Mapping[str, Any], settings: Mapping[str, Any]) -> dict[str, Any]:
         """The arguments of a module that works on the host's instances."""
@@ -130,25 +135,35 @@ class Action(ActionBase):
 
     def follow_job(self, module: str, arguments: Mapping[str, Any]) -> dict[str, Any]:
         """The result of a module's job, or of the module if it starts none. A lost worker is started again."""
+        began, early_losses = time.monotonic(), 0
         started = self.call(module, arguments)
-        for _ in range(_STARTS):
-            if "job" not in started:
-                return started
-            seen = 0
-            news: dict[str, Any] = {}
-            while not news.keys() & {"result", "error", "gone"}:
-                news = json.loads(self._call_patiently("poll_job", {"job": started["job"], "seen": seen})["news"])
-                _exit_if_orphaned()
-                seen += len(news["events"])
-                for event in news["events"]:
-                    self.on_event(event)
-            if "result" in news:
-                return news["result"]
-            if "error" in news:
-                raise ModuleFailed(news["error"])
+        while "job" in started:
+            since = time.monotonic()
+            ending = self._poll_to_end(started["job"])
+            if "result" in ending:
+                return ending["result"]
+            if "error" in ending:
+                raise ModuleFailed(ending["error"])
+            early_losses = early_losses + 1 if time.monotonic() - since < _EARLY_SECONDS else 0
+            if early_losses == _EARLY_LOSSES:
+                raise ModuleFailed("The worker on the host keeps stopping. Is memory short, or the connection slow?")
             self.say("The worker on the host stopped; starting it again.")
-            started = self._call_patiently(module, arguments)
-        raise ModuleFailed("The worker on the host keeps stopping. Is the host out of memory, or the connection slow?")
+            settings = dict(arguments["settings"])
+            if budget := settings["benchmark_time_budget"]:
+                settings["benchmark_time_budget"] = max(budget - (time.monotonic() - began), 1)
+            started = self._call_patiently(module, {**arguments, "settings": settings})
+        return started
+
+    def _poll_to_end(self, job: str) -> dict[str, Any]:
+        seen = 0
+        news: dict[str, Any] = {}
+        while not news.keys() & {"result", "error", "gone"}:
+            news = json.loads(self._call_patiently("poll_job", {"job": job, "seen": seen})["news"])
+            _exit_if_orphaned()
+            seen += len(news["events"])
+            for event in news["events"]:
+                self.on_event(event)
+        return news
 
     def _call_patiently(self, module: str, arguments: Mapping[str, Any]) -> dict[str, Any]:
         """`call`, across a dropped connection or a module that was killed."""

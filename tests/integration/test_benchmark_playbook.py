@@ -54,9 +54,11 @@ def test_the_default_run_behind_a_key_and_proxy_variables(sim, operator):
 
 
 def test_values_given_as_text_and_a_partial_run(sim, operator):
+    operator.variables["benchmark_state_dir"] = "state"
     played = operator.play("03_benchmark", "-e", "benchmark_small_max_gb=2 benchmark_medium_max_gb=20")
     assert {figures["tier"] for figures in operator.selection()["all_metrics"].values()} == {"medium"}
     assert "WARNING" not in played.output
+    assert (operator.state / "replies").is_dir()
 
     sim.fleet.update("chat-c:1", tokens_per_sec=40)
     sim.log.clear()
@@ -72,6 +74,7 @@ def test_values_given_as_text_and_a_partial_run(sim, operator):
         ({"benchmark_small_timeout": "soon"}, "benchmark_small_timeout"),
         ({"benchmark_models": "chat-d:1"}, "Did you mean chat-"),
         ({"benchmark_profile": "verified", "benchmark_suites": "broken.jsonl"}, "broken.jsonl, line 2"),
+        ({"benchmark_results_dir": "broken.jsonl/results"}, "benchmark_results_dir cannot be used"),
         ({"benchmark_results_dir": "."}, "model_selection.json, line 1"),
     ],
 )
@@ -208,6 +211,8 @@ def test_installed_it_runs_from_any_folder_with_no_inventory(sim, operator, sour
         run("ansible-galaxy", "collection", "install", "--offline", *checkout.glob("*.tar.gz"))
     shutil.rmtree(checkout)
 
+    played = operator.play(Path("slotbench.ollama.03_benchmark"), fails=True, ansible_host="elsewhere.invalid")
+    assert "the group ollama_servers" in played.text
     del operator.variables["benchmark_results_dir"]
     operator.results = operator.folder / "benchmarks" / "results"
     operator.play(Path("slotbench.ollama.03_benchmark"), benchmark_profile="verified", benchmark_models=NAMES[0])

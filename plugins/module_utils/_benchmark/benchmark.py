@@ -24,8 +24,9 @@ from .._run.preflight import Findings, preflight
 from .._run.record import moment, record_head
 from .._run.store import Store, fingerprint
 from .._scoring.selection import node_memory
-from .._scoring.sizes import memory_needed_gb
+from .._server.discovery import UNREADABLE
 from .._server.names import normalize
+from .._server.sizes import memory_needed_gb
 from .contender import Contender
 from .contest import Contest, plan_first_visit
 from .earlier import Earlier
@@ -49,6 +50,7 @@ class Benchmark:
         self.host = read_host()
         self.instances = reach_instances(params["urls"], params["api_key"], settings, self.host)
         self.warnings = list(brief["warnings"])
+        self.warnings += [f"{name} gets no slot: {why}." for name, why in self.left_out.items() if UNREADABLE in why]
         self.tasks, self.no_sandbox = runnable([Task(**task) for task in brief["tasks"]])
         self.checked = {name: [task for task in self.tasks if task.category == name] for name in CATEGORIES}
         self.verified = settings["benchmark_profile"] == "verified"
@@ -83,7 +85,10 @@ class Benchmark:
         self._disown_changed_models()
         measured = self._measurements(crew, examiner)
         if not crew.halted.is_set():
-            self.earlier.remember(measured, {model["digest"] for model in (*self.models, *self.others)})
+            try:
+                self.earlier.remember(measured, {model["digest"] for model in (*self.models, *self.others)})
+            except SlotbenchError as error:
+                self.warnings.append(str(error))
         store.prune()
         self.warnings += [*self.findings.warnings(self.instances), *crew.warnings, *store.warnings()]
         self.phases["total_s"] = time.monotonic() - began
@@ -126,7 +131,8 @@ class Benchmark:
     def _enrol(self, lanes: Sequence[Lane], store: Store) -> None:
         """Each model gets the lanes that have it and can hold it, and a guess at its speed."""
         versions = {each.url: each.version for each in self.instances}
-        installed = {each.url: each.client.installed() for each in self.instances}
+        clients = {each.url: each.client for each in self.instances}
+        installed = {lane.url: lane.persist(clients[lane.url].installed) for lane in lanes}
         known = [speed * model["size_gb"] for model in self.models if (speed := self.earlier.speed(model))]
         gb_per_second = statistics.median(known or [_USUAL_GB_PER_SECOND])
         for model in self.models:

@@ -13,7 +13,7 @@ from .._run.crew import Lane
 from .._run.examiner import Sheet
 from .._run.probes import SAMPLING
 from .._scoring.forecast import FAIL, OPEN, PASS
-from .timing import Timing
+from .timing import GREETING, Timing
 
 # Steps other than tasks.
 LATENCY = "latency"  # in `verified`, the speed screen comes with it
@@ -36,6 +36,7 @@ class Contender:
         self.timed = False  # its latency step is over
         self.screened_out = False
         self.announced = False
+        self.pardons = 0
         self.guessed_speed = 1.0  # until it is measured
 
     @property
@@ -63,6 +64,16 @@ class Contender:
             if isinstance(step, str) or step.id not in self.planned:
                 self.steps.append(step)
         self.planned.update(step.id for step in steps if isinstance(step, Task))
+
+    def start_over(self) -> None:
+        """Forget its failures, and plan again what they cost."""
+        self.sheet.problem, self.sheet.failures = "", 0
+        self.pardons += 1
+        failed = [answer.task for answer in list(self.sheet.answers.values()) if answer.reply is None]
+        self.steps.extendleft(task for task in reversed(failed) if task is not GREETING and task not in self.steps)
+        if not (self.timing.latencies_ms or LATENCY in self.steps):
+            self.steps.appendleft(LATENCY)
+        self.steps.append(TOP_UP)
 
     def seconds_for(self, steps: Iterable[Step]) -> float:
         """A rough figure, good for comparing models."""

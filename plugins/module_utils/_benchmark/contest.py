@@ -12,9 +12,11 @@ from typing import Any
 from .._grading.form import FORM_TASKS
 from .._grading.task import CATEGORIES, Task
 from .._run.crew import Crew, Lane
-from .._run.examiner import Examiner
-from .._run.probes import SAMPLING
+from .._run.examiner import FAILURES_IN_A_ROW, Examiner
+from .._run.probes import SAMPLING, latency_request
+from .._server.http import ServerError
 from .._server.reply import Reply, Request
+from .._server.sizes import request_timeout
 from .._text import duration
 from .contender import LATENCY, TOP_UP, Contender, Step
 from .race import FIRST_BATCH
@@ -23,6 +25,8 @@ from .timing import GREETING, Send, take_clean
 
 _LONG_GREETING_TOKENS = 48
 _SAME_PACE = 0.12  # wider than noise, and than the slowing of a long reply
+_WITNESSES = 4
+_PARDONS = 2  # a witness may be broken too, so a model cannot be excused for ever
 _QUIET_SECONDS = 30  # after which a line says that the run is still alive
 
 
@@ -62,6 +66,8 @@ class Contest:
             contender, step = taken
             try:
                 self._take_step(lane, contender, step)
+                if lane.failures >= FAILURES_IN_A_ROW:
+                    self._tell_model_from_instance(lane, contender)
                 contender.guessed_speed = contender.timing.speed() or contender.guessed_speed
                 self._seconds_done += contender.seconds_for([step])
                 self._report(lane, contender)
@@ -83,6 +89,29 @@ class Contest:
         else:
             self._screen_and_probe(contender, send)
         contender.timed |= step == LATENCY
+
+    def _tell_model_from_instance(self, lane: Lane, suspect: Contender) -> None:
+        """If other models fail here too, it is the instance: wait for it, and hold nothing against this model."""
+        others = [c for c in self.schedule.contenders if c is not suspect and lane in c.lanes and not c.sheet.problem]
+        witnesses = sorted(others, key=lambda c: (not c.timing.speed(), c.sheet.model["size_gb"]))[:_WITNESSES]
+        failed: list[ServerError] = []
+
+        def hear_one() -> None:
+            for model in (witness.sheet.model for witness in witnesses):
+                try:
+                    with self._turn(lane, alone=False):
+                        lane.ask(model, latency_request(model), request_timeout(model, self.settings))
+                    return
+                except ServerError as error:
+                    failed.append(error)
+            if failed:
+                raise failed[-1]
+
+        try:
+            lane.await_sign(hear_one, "fails with every model")
+        finally:
+            if failed and suspect.pardons < _PARDONS:
+                self.schedule.pardon(suspect)
 
     def _screen_and_probe(self, contender: Contender, send: Send) -> None:
         spared = self.settings["benchmark_exhaustive"] or contender.sheet.model.get("named")

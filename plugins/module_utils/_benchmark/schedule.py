@@ -57,6 +57,10 @@ class Schedule:
             contender.working.discard(lane)
             self._changed.notify_all()
 
+    def pardon(self, contender: Contender) -> None:
+        with self._changed:
+            contender.start_over()
+
     def seconds_left(self) -> float:
         """Of the steps planned so far, on one lane."""
         with self._changed:

@@ -8,9 +8,9 @@ from typing import Any
 
 from .._errors import InputError
 from .._run.examiner import Answer
-from .._scoring.sizes import memory_needed_gb
 from .._server.discovery import CLOUD
 from .._server.names import answers_to, is_cloud, normalize
+from .._server.sizes import memory_needed_gb
 from .._text import did_you_mean, excerpt
 from .endpoints import Endpoint
 

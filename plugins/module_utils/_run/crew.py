@@ -9,7 +9,7 @@ import threading
 import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor, wait
-from typing import Any
+from typing import Any, TypeVar
 
 from .._errors import SlotbenchError
 from .._server.http import ServerError, TimedOut, Unreachable
@@ -23,6 +23,8 @@ _PAUSES_AFTER_TIMEOUT = (0.0,)
 _PAUSES_BY_STATUS = {404: (0, 0, 0, 0.1, 0.2), 429: (1, 2, 4, 8, 16, 32), 503: (0.2, 1, 2)}
 _LONGEST_RETRY_AFTER = 300
 _RESTART_GRACE = 15
+
+T = TypeVar("T")
 
 
 class Halted(SlotbenchError):
@@ -44,22 +46,30 @@ class Lane:
         self.halted = threading.Event()
         self.seconds_generating = 0.0
         self.tokens = 0
+        self.failures = 0  # requests in a row that failed for good
 
     def ask(
         self, model: Mapping[str, Any], request: Request, timeout: float, is_settled: IsSettled | None = None
     ) -> Reply:
         """The reply, after further tries if need be. Raises the last ServerError, InstanceGone or Halted."""
         request = dataclasses.replace(request, options={**self.options, **request.options})
+        self.failures += 1
+        reply = self.persist(lambda: self._try(model, request, timeout, is_settled))
+        self.failures = 0
+        return reply
+
+    def persist(self, attempt: Callable[[], T]) -> T:
+        """What `attempt` returns, trying again after a failure and waiting for an instance that restarts."""
         failures = 0
         while True:
             try:
-                return self._try(model, request, timeout, is_settled)
+                return attempt()
             except ServerError as error:
                 self._pause(0)
                 if self.residency:
                     self.residency.forget()
                 if isinstance(error, Unreachable) or error.status == 502:
-                    self._await_return()
+                    self.await_sign(self.client.ping)
                 pauses = _PAUSES_BY_STATUS.get(error.status or 0, _PAUSES)
                 pauses = _PAUSES_AFTER_TIMEOUT if isinstance(error, TimedOut) else pauses
                 if failures >= len(pauses):
@@ -92,17 +102,18 @@ class Lane:
         if self.halted.wait(seconds):
             raise Halted("The run was stopped.")
 
-    def _await_return(self) -> None:
+    def await_sign(self, sign_of_life: Callable[[], object], trouble: str = "went away") -> None:
+        """Give the server a while to stop raising a ServerError."""
         deadline = time.monotonic() + _RESTART_GRACE
         while True:
             try:
-                self.client.ping()
+                sign_of_life()
                 return
             except ServerError as error:
                 if time.monotonic() > deadline:
                     raise InstanceGone(
-                        f"The instance at {self.url} went away and was not back after {_RESTART_GRACE} s ({error}). "
-                        "Start it and run again."
+                        f"The instance at {self.url} {trouble} and was not back after {_RESTART_GRACE} s ({error}). "
+                        "Restart it and run again."
                     ) from error
             self._pause(0.25)
 

@@ -2,18 +2,20 @@
 
 from __future__ import annotations
 
+import contextlib
 from collections.abc import Iterator, Mapping, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor, wait
 from dataclasses import dataclass, field
 from typing import Any
 
+from .._errors import SlotbenchError
 from .._grading.checks import GRADER_VERSION, grade, needs_sandbox
 from .._grading.form import is_settled
 from .._grading.sandbox import sandbox_problem
 from .._grading.task import NOT_MEASURED, Task, Verdict
-from .._scoring.sizes import request_timeout
 from .._server.http import ServerError
 from .._server.reply import LENGTH, LOOP, SETTLED, IsSettled, Reply, Request
+from .._server.sizes import request_timeout
 from .crew import Lane
 from .store import Shelf, fingerprint
 
@@ -187,4 +189,5 @@ def _grade(task: Task, reply: Reply) -> Verdict:
 def _grade_and_store(answer: Answer, reply: Reply, shelf: Shelf, key: str) -> None:
     answer.verdict = _grade(answer.task, reply)
     if answer.verdict.status != NOT_MEASURED:
-        shelf.put(key, vars(answer.verdict))
+        with contextlib.suppress(SlotbenchError):  # a verdict can be worked out again
+            shelf.put(key, vars(answer.verdict))

@@ -7,15 +7,16 @@ import json
 import time
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import asdict, dataclass, field
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 from .._errors import InputError
 from .._files import FORMAT_VERSION, PRIVATE, read_json, write_atomically
 from .._host.topology import Host
-from .._scoring.sizes import request_timeout
 from .._server.http import ServerError, TimedOut
 from .._server.reply import SETTLED
+from .._server.sizes import request_timeout
 from .crew import Crew, Halted, Lane
 from .instances import Instance
 from .probes import speed_request
@@ -209,7 +210,7 @@ class _Trials:
 
     def _load(self, lane: Lane, num_thread: int | None) -> None:
         if lane.residency:
-            lane.residency.ensure_loaded(self.model, _thread_option(num_thread))
+            lane.persist(partial(lane.residency.ensure_loaded, self.model, _thread_option(num_thread)))
 
     def _best_speed(self, lane: Lane, num_thread: int | None, timeout: float) -> tuple[float, float]:
         """A quick sample is easily disturbed and cheap, so it is taken twice."""
@@ -217,6 +218,9 @@ class _Trials:
         return first if first[1] > _SAMPLE_SECONDS / 2 else max(first, self._speed(lane, num_thread, timeout))
 
     def _speed(self, lane: Lane, num_thread: int | None, timeout: float) -> tuple[float, float]:
+        return lane.persist(partial(self._sample, lane, num_thread, timeout))
+
+    def _sample(self, lane: Lane, num_thread: int | None, timeout: float) -> tuple[float, float]:
         """Tokens a second, and the seconds spent. A crawling instance is cut short and timed by our own clock."""
         self._load(lane, num_thread)
         request = speed_request(self.model, _TOKENS, _thread_option(num_thread))

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 import re
 import time
 from collections.abc import Mapping
@@ -9,9 +10,10 @@ from datetime import datetime
 from typing import Any
 
 from .._errors import SlotbenchError
-from .._scoring.sizes import memory_needed_gb
-from .._server.names import answers_to, normalize
+from .._server.http import ServerError
+from .._server.names import normalize
 from .._server.ollama import FOREVER, OllamaClient
+from .._server.sizes import memory_needed_gb
 
 _LOAD_OPTIONS = ("num_ctx", "num_thread")  # a request that differs in these reloads the model
 _YEAR = 365 * 86400
@@ -35,7 +37,8 @@ class Residency:
         self.resident_gb: dict[str, float] = {}
         self.seconds_loading = 0.0
         self._found = self._runners()
-        self._ours: set[str] = set()
+        self._ours: set[str] = set()  # the names that we loaded
+        self._used: set[str] = set()  # all names of those weights, whose runners our requests may have shared
         self._current: tuple[str, dict[str, Any]] | None = None
 
     def fits(self, model: Mapping[str, Any], num_ctx: int | None = None) -> bool:
@@ -49,6 +52,7 @@ class Residency:
             return
         self._current = None
         self._ours.add(normalize(name))
+        self._used.update(model["runner_names"])
         was_resident = self._make_room(model, load_options.get("num_ctx"))
         started = time.monotonic()
         self.client.load(name, load_options, self.load_timeout)
@@ -57,7 +61,7 @@ class Residency:
         if not was_resident:
             self.load_seconds.setdefault(name, seconds)
         for key, runner in self._runners().items():
-            if answers_to(model, key):
+            if key in model["runner_names"]:
                 self.resident_gb[name] = runner["size"] / 1e9
         self._current = (name, load_options)
 
@@ -72,11 +76,13 @@ class Residency:
         problems = []
         try:
             runners = self._runners()
-            for key in self._ours.intersection(runners).difference(self._found):
-                self.client.unload(runners[key]["name"])
         except SlotbenchError as error:
             return [f"{self.client.url} could not be left as it was found ({error}). Run 04_models.yml."]
+        for key in self._ours.intersection(runners).difference(self._found):
+            self._unload(runners[key])
         for key, found in self._found.items():
+            if key in runners and key not in self._used:
+                continue  # any change in its expiry is another client's doing
             try:
                 self._bring_back(found, runners.get(key))
             except SlotbenchError as error:
@@ -102,14 +108,19 @@ class Residency:
         """Unload until the model fits, ours first: Ollama counts the whole host's memory, not the node's."""
         runners = self._runners()
         others = sorted(
-            (key for key in runners if not answers_to(model, key)),
+            (key for key in runners if key not in model["runner_names"]),
             key=lambda key: (key in self._found, key not in self._ours),
         )
         was_resident = len(others) < len(runners)
         room_gb = float("inf") if self.memory_gb is None else self.memory_gb - memory_needed_gb(model, num_ctx)
         while others and sum(runners[key]["size"] for key in others) / 1e9 > room_gb:
-            self.client.unload(runners[others.pop(0)]["name"])
+            self._unload(runners[others.pop(0)])
         return was_resident
+
+    def _unload(self, runner: Mapping[str, Any]) -> None:
+        """One that was removed from the store, or that another client keeps busy, is left to expire."""
+        with contextlib.suppress(ServerError):
+            self.client.unload(runner["name"])
 
     def _runners(self) -> dict[str, dict[str, Any]]:
         return {normalize(runner["name"]): runner for runner in self.client.resident()}

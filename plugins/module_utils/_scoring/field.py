@@ -13,9 +13,9 @@ import numpy as np
 
 from .._grading.task import CATEGORIES
 from .._server.names import answers_to
+from .._server.sizes import memory_needed_gb
 from .composite import MARGIN, composite, verified_quality
 from .layout import BY_PRIORITY, SLOTS, Slot
-from .sizes import memory_needed_gb
 
 NOBODY = -1
 CODING = CATEGORIES.index("coding")

@@ -17,7 +17,8 @@ from .forecast import forecast_shares
 from .reasons import explain_slots, slot_warnings, why_ineligible, why_nobody_is_eligible
 
 # What a measurement holds only for the engine. The selection is committed, so it stays small.
-_INTERNAL = {"name", "named", "outcomes", "family", "can_think", "num_ctx", "trained_context", "kv_bytes_per_token"}
+_INTERNAL = {"name", "named", "runner_names", "outcomes", "family", "can_think"}
+_INTERNAL |= {"num_ctx", "trained_context", "kv_bytes_per_token"}
 
 
 def node_memory(instances: list[dict[str, Any]]) -> dict[str, float | None]:

@@ -7,13 +7,16 @@ from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
 from .._errors import InputError
-from .._scoring.sizes import estimated_ram_gb, tier
 from .._text import did_you_mean, excerpt
 from . import details, names
 from .http import ServerError, Unreachable
 from .ollama import OllamaClient
+from .sizes import estimated_ram_gb, tier
 
 CLOUD = "a cloud model: requests for it would leave this host"
+UNREADABLE = "Ollama cannot describe it"
+
+_TRIES = 3
 
 
 def discover(client: OllamaClient, settings: Mapping[str, Any]) -> dict[str, Any]:
@@ -27,11 +30,14 @@ def discover(client: OllamaClient, settings: Mapping[str, Any]) -> dict[str, Any
         shown_all = list(pool.map(lambda entry: _show(client, entry["name"]), local))
 
     by_weights: dict[str, list[tuple[dict[str, Any], dict[str, Any]]]] = {}
+    all_names: dict[str, list[str]] = {}
     for entry, shown in zip(local, shown_all):
+        weights = details.weights_of(shown) or entry["digest"]
+        all_names.setdefault(weights, []).append(names.normalize(entry["name"]))
         if reason := _why_unusable(entry["name"], shown, skipped):
             set_aside[entry["name"]] = reason
         else:
-            by_weights.setdefault(details.weights_of(shown) or entry["digest"], []).append((entry, shown))
+            by_weights.setdefault(weights, []).append((entry, shown))
 
     models = []
     for weights, twins in by_weights.items():
@@ -39,7 +45,8 @@ def discover(client: OllamaClient, settings: Mapping[str, Any]) -> dict[str, Any
         (entry, shown), *duplicates = sorted(twins, key=lambda twin: _claim_to_name(twin[0], twin[1], kin))
         other_names = sorted(duplicate["name"] for duplicate, _ in duplicates)
         set_aside.update(dict.fromkeys(other_names, f"the same weights as {entry['name']}"))
-        models.append({**_describe(entry, shown, settings), "weights": weights, "other_names": other_names})
+        identity = {"weights": weights, "other_names": other_names, "runner_names": sorted(all_names[weights])}
+        models.append({**_describe(entry, shown, settings), **identity})
     models.sort(key=lambda model: model["name"].lower())
 
     named = {_find(name, models, set_aside)["name"] for name in settings["benchmark_models"]}
@@ -57,12 +64,14 @@ def is_remote(entry: Mapping[str, Any]) -> bool:
 
 
 def _show(client: OllamaClient, name: str) -> dict[str, Any]:
-    try:
-        return OllamaClient(client.url, client.connection.api_key).show(name)
-    except Unreachable:
-        raise
-    except ServerError as error:
-        return {"error": str(error)}
+    for _ in range(_TRIES):
+        try:
+            return OllamaClient(client.url, client.connection.api_key).show(name)
+        except Unreachable:
+            raise
+        except ServerError as error:
+            failure = str(error)
+    return {"error": failure}
 
 
 def _why_unusable(name: str, shown: Mapping[str, Any], skipped: Mapping[str, str]) -> str:
@@ -71,7 +80,7 @@ def _why_unusable(name: str, shown: Mapping[str, Any], skipped: Mapping[str, str
     if names.normalize(name) in skipped:
         return f"an alias listed in {skipped[names.normalize(name)]}"
     if "error" in shown:
-        return f"Ollama cannot describe it ({shown['error']})"
+        return f"{UNREADABLE} ({shown['error']})"
     if is_remote(shown):
         return CLOUD
     capabilities = shown.get("capabilities") or []

@@ -137,6 +137,10 @@ class OllamaClient:
         for pause in _LOOKUP_PAUSES:
             try:
                 return self.connection.call(path, body, timeout)
+            except Unreachable as error:
+                if path == "/api/version":
+                    raise
+                raise Unreachable(f"{self.url} stopped answering: {error}") from error
             except ServerError as error:
                 if error.status not in (404, 429, 502, 503, 504):
                     raise

@@ -18,11 +18,11 @@ from .._run.job import Job, start_job
 from .._run.preflight import preflight
 from .._run.probes import SAMPLING
 from .._run.residency import Residency
-from .._scoring.sizes import memory_needed_gb
 from .._server.discovery import discover
 from .._server.http import ServerError, TimedOut, Unreachable
 from .._server.names import answers_to, normalize
 from .._server.ollama import OllamaClient
+from .._server.sizes import memory_needed_gb
 from .lane import ColdLane
 from .summarizer import Summarizer
 from .window import NoRoom, Prompt

@@ -6,9 +6,9 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from .._run.examiner import THINKING_TOKENS, think_option
-from .._scoring.sizes import request_timeout
 from .._server.http import ServerError
 from .._server.reply import LENGTH, Reply, Request
+from .._server.sizes import request_timeout
 from .lane import ColdLane, TooLong
 from .window import CONTEXT_STEP, SMALLEST_CONTEXT, Prompt, Window
 

@@ -4,6 +4,7 @@
     name: slotbench.ollama.common
     rolespec_validate: false  # check_settings validates, and also converts text
   vars:
+    __common_writes_results: true
     __common_needs: [requests, numpy, bubblewrap]
     __common_roles: [evaluate]
 

@@ -66,6 +66,20 @@ def test_a_lost_instance_fails_the_run_and_loses_no_reply(rig):
     assert bench.last["time"]["replies_reused"] == 6
 
 
+def test_an_instance_that_fails_with_every_model_fails_the_run(rig):
+    models = [Model(f"model-{n}:1") for n in range(4)]
+    bench = rig(*models, faults=[Fault("500", instance=1)], time_scale=0.01)
+    bench.run()
+    assert f"{bench.sim.urls[1]} fails with every model" in bench.scored["failure"]
+
+
+def test_a_spell_of_errors_on_an_instance_costs_no_model_anything(rig):
+    bench = rig(Model("a:1"), Model("b:1"), Model("c:1"), instances=1, faults=[Fault("500", after=12, first=14)])
+    bench.run()
+    assert (bench.scored["failure"], list(bench.metrics)) == ("", ["a:1", "b:1", "c:1"])
+    assert all(reply["status"] != "not_measured" for reply in bench.replies() if "status" in reply)
+
+
 def test_a_restarted_instance_is_waited_for(rig):
     def restart():
         bench.sim.stop_instance(0)

@@ -4,7 +4,7 @@ import threading
 
 import pytest
 
-from benchmarks.simulator import Instance, Model
+from benchmarks.simulator import Fault, Instance, Model
 from plugins.module_utils._run.job import Job
 from plugins.module_utils._run.residency import keep_alive_left
 from plugins.module_utils._server.ollama import FOREVER
@@ -19,7 +19,7 @@ def speeds(bench):
 
 
 def test_an_oversubscribed_instance_is_measured_as_it_will_be_served(rig):
-    bench = rig(*four(), settings=[Instance(), Instance(oversubscribed=True)])
+    bench = rig(*four(), settings=[Instance(), Instance(oversubscribed=True)], faults=[Fault("404", every=4)])
     selection = bench.run(ollama_num_thread=6)
     assert [instance["num_thread"] for instance in selection["instances"]] == [None, 6]
     assert speeds(bench) == pytest.approx([20] * 4, 0.01)
@@ -87,3 +87,13 @@ def test_an_evicted_embedding_model_comes_back_too(rig):
     assert [(runner["name"], keep_alive_left(runner)) for runner in bench.client.resident()] == [
         ("embedder:1", FOREVER)
     ]
+
+
+def test_a_model_that_is_warm_under_our_alias_is_measured_where_it_is(rig):
+    bench = rig(Model("big:1", size_gb=10), Model("slotbench/slot1", weights="big:1"), instances=1)
+    bench.client.load("slotbench/slot1", {}, 5, FOREVER)
+    bench.run(ollama_instance_memory_gb=14)
+    bench.run(ollama_instance_memory_gb=14)  # the first had a preflight, which tries other thread counts
+    assert not bench.sim.events("load")
+    assert bench.metrics["big:1"]["load_s"] is None
+    assert bench.metrics["big:1"]["resident_gb"] > 10
