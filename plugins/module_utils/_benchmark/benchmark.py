@@ -126,7 +126,12 @@ class Benchmark:
             f"profile {settings['benchmark_profile']}, {stored} stored replies"
             + "".join(f"\n  left out: {name} ({reason})" for name, reason in self.left_out.items())
         )
-        crew.run(Contest(crew, examiner, schedule, self.findings.interfere and len(lanes) > 1).work, lanes)
+        time_alone = len(lanes) > 1 and (self.findings.interfere or not self._has_spare_cpu())
+        crew.run(Contest(crew, examiner, schedule, time_alone).work, lanes)
+
+    def _has_spare_cpu(self) -> bool:
+        """Without one, our own streaming, grading and polling take their time from a model's."""
+        return sum(each.threads or 0 for each in self.instances if each.placement.pinned) < len(self.host.cpus)
 
     def _enrol(self, lanes: Sequence[Lane], store: Store) -> None:
         """Each model gets the lanes that have it and can hold it, and a guess at its speed."""

@@ -7,6 +7,7 @@ import itertools
 import threading
 import time
 from collections.abc import Iterator, Mapping
+from functools import partial
 from typing import Any
 
 from .._grading.form import FORM_TASKS
@@ -15,7 +16,7 @@ from .._run.crew import Crew, Lane
 from .._run.examiner import FAILURES_IN_A_ROW, Examiner
 from .._run.probes import SAMPLING, latency_request
 from .._server.http import ServerError
-from .._server.reply import Reply, Request
+from .._server.reply import Reply
 from .._server.sizes import request_timeout
 from .._text import duration
 from .contender import LATENCY, TOP_UP, Contender, Step
@@ -47,7 +48,7 @@ def plan_first_visit(contender: Contender, examiner: Examiner) -> None:
 
 
 class Contest:
-    """With `time_alone`, the instances slow each other: only samples taken while the other is idle are timed."""
+    """With `time_alone`, only samples taken while the other is idle are timed."""
 
     def __init__(self, crew: Crew, examiner: Examiner, schedule: Schedule, time_alone: bool) -> None:
         self.crew = crew
@@ -75,20 +76,22 @@ class Contest:
                 self.schedule.done(lane, contender)
 
     def _take_step(self, lane: Lane, contender: Contender, step: Step) -> None:
-        def send(request: Request) -> Reply | None:
-            with self._turn(lane, alone=self.time_alone):
-                return self.examiner.send(lane, contender.sheet, request)
-
         if isinstance(step, Task):
             with self._turn(lane, alone=False):
                 self.examiner.ask(lane, contender.sheet, step, SAMPLING, undisturbed=not self.time_alone)
-        elif step == TOP_UP:
-            contender.timing.top_up(send)
-        elif self.settings["benchmark_profile"] == "classic":
+        elif step == LATENCY or contender.timing.wants_more():
+            with self._turn(lane, alone=self.time_alone):
+                self._time(lane, contender, step)
+
+    def _time(self, lane: Lane, contender: Contender, step: Step) -> None:
+        send = partial(self.examiner.send, lane, contender.sheet)
+        if step == LATENCY and self.settings["benchmark_profile"] == "classic":
             self._greet(lane, contender, send)
-        else:
+        elif step == LATENCY:
             self._screen_and_probe(contender, send)
-        contender.timed |= step == LATENCY
+        if step == TOP_UP or (self.time_alone and not contender.is_out):  # one wait for the other lane will do
+            contender.timing.top_up(send)
+        contender.timed = True
 
     def _tell_model_from_instance(self, lane: Lane, suspect: Contender) -> None:
         """If other models fail here too, it is the instance: wait for it, and hold nothing against this model."""
@@ -125,8 +128,7 @@ class Contest:
         sheet, timing = contender.sheet, contender.timing
 
         def ask() -> Reply | None:
-            with self._turn(lane, alone=self.time_alone):
-                return self.examiner.ask(lane, sheet, GREETING, SAMPLING).reply
+            return self.examiner.ask(lane, sheet, GREETING, SAMPLING).reply
 
         stored = self.examiner.recall(sheet, GREETING, SAMPLING)
         reply = stored.reply if stored and stored.reply and stored.reply.tokens > _LONG_GREETING_TOKENS else None

@@ -16,9 +16,9 @@ GREETING = Task("form/latency", "general", "Hi", {"type": UNCHECKED})
 
 CLEARLY_BELOW = 0.85  # of min_tokens_per_sec
 _SCREEN_TOKENS = 16
-_SAMPLE_TOKENS = 32
+_SAMPLE_TOKENS = 64
 _ENOUGH_TOKENS = 60
-_MOST_SAMPLES = 5
+_MOST_SAMPLES = 4
 _AGREEMENT = 0.05  # between new timings and stored ones that may be pooled with them
 _PROBES = 3
 _CHEAP_PROBES, _CHEAP_PROBE_SECONDS = 7, 0.1
@@ -72,14 +72,15 @@ class Timing:
         if reply.prompt_s or reply.generation_s:
             self.latencies_ms = [1000 * (reply.prompt_s + reply.generation_s)]
 
+    def wants_more(self) -> bool:
+        """Whether this run has timed too few tokens. It takes more when they contradict the stored ones."""
+        changed = self._timed(reused=True) and not self._confirms_stored_speed()
+        return sum(reply.tokens - 1 for reply in self._timed()) < _ENOUGH_TOKENS * (1.5 if changed else 1)
+
     def top_up(self, send: Send) -> None:
-        """Sample until this run has timed enough tokens; half as many again when they contradict the stored ones."""
         for _ in range(_MOST_SAMPLES):
-            changed = self._timed(reused=True) and not self._confirms_stored_speed()
-            enough = sum(reply.tokens - 1 for reply in self._timed()) >= _ENOUGH_TOKENS * (1.5 if changed else 1)
-            if enough or self.sheet.problem:
-                return
-            self._sample(send, _SAMPLE_TOKENS)
+            if self.wants_more() and not self.sheet.problem:
+                self._sample(send, _SAMPLE_TOKENS)
 
     def _confirms_stored_speed(self) -> bool:
         stored = pooled_speed(self._timed(reused=True))

@@ -5,12 +5,14 @@ from __future__ import annotations
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from datetime import datetime
+from itertools import filterfalse
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from ....module_utils._errors import InputError
 from ....module_utils._grading.task import CATEGORIES
 from ....module_utils._scoring.layout import SLOTS
+from ....module_utils._server.names import is_own_alias
 from ..records import find_records, read_head
 from ..text import moment
 
@@ -51,7 +53,7 @@ class Run:
             fingerprint=record["basis"]["fingerprint"],
             version=" and ".join(sorted({instance["version"] for instance in record["instances"]})),
             slots={slot.key: selection[slot.key] for slot in SLOTS},
-            installed=frozenset((*selection["all_metrics"], *record["left_out"].keys())),
+            installed=frozenset((*selection["all_metrics"], *filterfalse(is_own_alias, record["left_out"].keys()))),
             measured={
                 name: _figures(metrics)
                 for name, metrics in selection["all_metrics"].items()
