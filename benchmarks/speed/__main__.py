@@ -13,6 +13,7 @@ from benchmarks.stage import ROOT
 from . import decision, interfaces, racing
 
 TABLES = ("decision", "race", "interfaces")
+PROFILES = ("classic", "verified")
 _TIME_SCALE = 0.05
 
 
@@ -20,17 +21,20 @@ def main() -> None:
     parser = argparse.ArgumentParser(prog="python -m benchmarks.speed", description=__doc__)
     parser.add_argument("--only", choices=TABLES, help="print one table")
     parser.add_argument("--urls", help="print the decision table for these real instances (A,B); unloads their models")
+    parser.add_argument("--profile", choices=PROFILES, help="time only this one in the decision table")
     options = parser.parse_args()
+    profiles = [options.profile] if options.profile else PROFILES
     with tempfile.TemporaryDirectory() as folder:
         if options.urls:
             # Models that are small enough to try anywhere do not reach the default quality threshold.
             admit = {"min_quality_score": 0}
             _print(
-                decision.HEADINGS, decision.compare(options.urls.split(","), Path(folder), benchmark_thresholds=admit)
+                decision.HEADINGS,
+                decision.compare(options.urls.split(","), Path(folder), profiles, benchmark_thresholds=admit),
             )
             return
         tables = {
-            "decision": (decision.HEADINGS, _simulated_decision(Path(folder))),
+            "decision": (decision.HEADINGS, _simulated_decision(Path(folder), profiles)),
             "race": (racing.HEADINGS, racing.rows()),
             "interfaces": (interfaces.HEADINGS, interfaces.rows(Path(folder))),
         }
@@ -38,11 +42,11 @@ def main() -> None:
             _print(*tables[name])
 
 
-def _simulated_decision(folder: Path) -> Iterator[Sequence[str]]:
+def _simulated_decision(folder: Path, profiles: Sequence[str]) -> Iterator[Sequence[str]]:
     fleet = load_fleet(ROOT / "benchmarks" / "simulator" / "fleets" / "xeon.yml")
     fleet.time_scale = _TIME_SCALE
     with Simulator(fleet) as simulator:
-        yield from decision.compare(simulator.urls, folder)
+        yield from decision.compare(simulator.urls, folder, profiles)
 
 
 def _print(headings: Sequence[str], rows: Iterable[Sequence[str]]) -> None:

@@ -15,14 +15,14 @@ from .playbook import time_playbook
 HEADINGS = ("Run", "Seconds", "Speed-up", "Tokens", "Outside inference", "Worker", "Result")
 
 
-def compare(urls: Sequence[str], folder: Path, **variables: Any) -> Iterator[Sequence[str]]:
+def compare(urls: Sequence[str], folder: Path, profiles: Sequence[str], **variables: Any) -> Iterator[Sequence[str]]:
     runs = {}
-    for profile in ("classic", "verified"):
+    for profile in profiles:
         stage = Stage(folder / profile, urls)
         for label in (profile, f"{profile}, again"):
             timed = time_playbook(stage, "03_benchmark", benchmark_profile=profile, **variables)
             runs[label] = stage.record(), timed.seconds
-    baseline = run_baseline(urls[0], runs["classic"][0]["instances"][0]["num_thread"])
+    baseline = run_baseline(urls[0], runs[profiles[0]][0]["instances"][0]["num_thread"])
     yield "baseline", f"{baseline.seconds:.1f}", "1.00x", str(baseline.tokens), "", "", ""
     for label, (record, wall) in runs.items():
         spent, first = record["time"], runs[record["basis"]["profile"]][0]

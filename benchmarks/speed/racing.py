@@ -61,7 +61,7 @@ def rows() -> Iterator[Sequence[str]]:
         yield label, f"{agreement.fleets_within:.1%}", f"{agreement.tasks_asked:.1%}"
 
 
-def measure(population: Population, fleets: int = 200, first_seed: int = 0) -> Agreement:
+def measure(population: Population, fleets: int = 200, first_seed: int = 2000) -> Agreement:
     gaps, asked, every = zip(*(_race(population, first_seed + n) for n in range(fleets)), strict=True)
     return Agreement(statistics.fmean(gap <= MARGIN for gap in gaps), sum(asked) / sum(every))
 

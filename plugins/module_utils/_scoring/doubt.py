@@ -8,7 +8,7 @@ from .composite import MARGIN
 from .field import NOBODY, SLOT_CATEGORY, Field, Outcome
 
 # A model is in doubt when the expected loss that hangs on it is above these, in composite.
-_WRONG_MODELS = 0.0004  # from a node holding other models than it should
+_WRONG_MODELS = 0.0003  # from a node holding other models than it should
 _WRONG_ORDER = MARGIN  # from the right models holding each other's slots
 _WORST_LOSS = 0.04  # a larger loss is simply a wrong decision, and counts no more
 
