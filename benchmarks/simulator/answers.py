@@ -13,7 +13,7 @@ from fractions import Fraction
 from pathlib import Path
 
 from plugins.module_utils._grading.checks import grade
-from plugins.module_utils._grading.task import PASSED, Task
+from plugins.module_utils._types.task import PASSED, Task
 from plugins.plugin_utils._suites.builtin import BUILTIN_SUITES
 from plugins.plugin_utils._suites.loader import load_suites
 

@@ -9,8 +9,8 @@ from typing import Any
 import requests
 
 from plugins.module_utils._errors import InputError, SlotbenchError
-from plugins.module_utils._grading.task import Task
 from plugins.module_utils._text import excerpt
+from plugins.module_utils._types.task import Task
 from plugins.plugin_utils._suites.entries import task_from_entry
 from plugins.plugin_utils._suites.loader import load_suites
 from plugins.plugin_utils._suites.published import entry_from_line

@@ -20,7 +20,7 @@ from pydantic import (
 from pydantic.dataclasses import dataclass
 
 from plugins.module_utils._errors import InputError
-from plugins.module_utils._server.names import normalize
+from plugins.module_utils._servers.names import normalize
 from plugins.module_utils._text import did_you_mean
 from plugins.plugin_utils._yaml import read_yaml
 

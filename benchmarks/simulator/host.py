@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import Any
 
-from plugins.module_utils._server.names import display, is_cloud
+from plugins.module_utils._servers.names import display, is_cloud
 
 from .answers import Answers
 from .client import ApiError

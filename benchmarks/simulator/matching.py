@@ -10,8 +10,8 @@ import numpy as np
 from rapidfuzz import process
 from rapidfuzz.distance import Levenshtein
 
-from plugins.module_utils._grading.task import Task
 from plugins.module_utils._text import excerpt
+from plugins.module_utils._types.task import Task
 from plugins.plugin_utils._suites.published import NUMBER_INSTRUCTION
 
 MAX_DISTANCE = 0.3

@@ -12,7 +12,7 @@ from typing import Any
 from flask import Blueprint, Response, jsonify
 from pydantic import AliasChoices, BaseModel, Field
 
-from plugins.module_utils._server.names import display
+from plugins.module_utils._servers.names import display
 
 from . import web
 from .client import ApiError

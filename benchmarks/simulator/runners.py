@@ -10,7 +10,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import Any
 
-from plugins.module_utils._server.names import display
+from plugins.module_utils._servers.names import display
 
 from .client import ApiError, Client
 from .fleet import Fleet

@@ -12,8 +12,8 @@ from typing import Any, Self
 from werkzeug.serving import ThreadedWSGIServer, WSGIRequestHandler
 
 from plugins.module_utils._errors import SlotbenchError
-from plugins.module_utils._grading.task import Task
 from plugins.module_utils._text import printable
+from plugins.module_utils._types.task import Task
 
 from .answers import Answers
 from .app import create_app

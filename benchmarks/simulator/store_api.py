@@ -13,7 +13,7 @@ from typing import Any
 from flask import Blueprint, Response, jsonify
 from pydantic import AliasChoices, BaseModel, Field
 
-from plugins.module_utils._server.names import display, is_cloud
+from plugins.module_utils._servers.names import display, is_cloud
 
 from . import web
 from .client import ApiError, Client

@@ -7,12 +7,12 @@ import time
 from dataclasses import dataclass
 from typing import Any
 
-from plugins.module_utils._benchmark.timing import GREETING
+from plugins.module_utils._engine.probes import SAMPLING
 from plugins.module_utils._grading.form import FORM_TASKS, form_score
-from plugins.module_utils._grading.task import CATEGORIES
-from plugins.module_utils._run.probes import SAMPLING
-from plugins.module_utils._server.ollama import OllamaClient
-from plugins.module_utils._server.reply import Request
+from plugins.module_utils._servers.ollama import OllamaClient
+from plugins.module_utils._servers.reply import Request
+from plugins.module_utils._slots.timing import GREETING
+from plugins.module_utils._types.task import CATEGORIES
 from plugins.plugin_utils._settings.resolve import resolve
 
 

@@ -10,7 +10,7 @@ from typing import Any
 
 from benchmarks.simulator import Fleet, Model, Simulator
 from benchmarks.stage import Stage
-from plugins.module_utils._grading.task import CATEGORIES
+from plugins.module_utils._types.task import CATEGORIES
 from plugins.plugin_utils._suites.loader import load_suites
 
 from .playbook import Timed, time_playbook

@@ -12,19 +12,19 @@ from typing import Any, cast
 
 import numpy as np
 
-from plugins.module_utils._benchmark.contender import Contender
-from plugins.module_utils._benchmark.race import FIRST_BATCH, Race
-from plugins.module_utils._benchmark.schedule import Schedule
+from plugins.module_utils._engine.crew import Lane
+from plugins.module_utils._engine.examiner import Answer, Sheet
+from plugins.module_utils._engine.probes import SAMPLING
+from plugins.module_utils._engine.store import Shelf
 from plugins.module_utils._grading.form import FORM_TASKS
-from plugins.module_utils._grading.task import CATEGORIES, PASSED, WRONG, Task, Verdict
-from plugins.module_utils._run.crew import Lane
-from plugins.module_utils._run.examiner import Answer, Sheet
-from plugins.module_utils._run.probes import SAMPLING
-from plugins.module_utils._run.store import Shelf
-from plugins.module_utils._scoring.composite import MARGIN
-from plugins.module_utils._scoring.field import NOBODY, SLOT_CATEGORY, Field
-from plugins.module_utils._server.ollama import OllamaClient
-from plugins.module_utils._server.reply import STOP, Reply
+from plugins.module_utils._servers.ollama import OllamaClient
+from plugins.module_utils._servers.reply import STOP, Reply
+from plugins.module_utils._slots.composite import MARGIN
+from plugins.module_utils._slots.contender import Contender
+from plugins.module_utils._slots.field import NOBODY, SLOT_CATEGORY, Field
+from plugins.module_utils._slots.race import FIRST_BATCH, Race
+from plugins.module_utils._slots.schedule import Schedule
+from plugins.module_utils._types.task import CATEGORIES, PASSED, WRONG, Task, Verdict
 from plugins.plugin_utils._settings.resolve import resolve
 
 HEADINGS = ("200 fleets with", "Both nodes within 0.01", "Tasks asked")

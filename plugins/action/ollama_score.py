@@ -6,7 +6,7 @@ from typing import Any
 
 from ..module_utils._errors import InputError
 from ..module_utils._files import FORMAT_VERSION
-from ..module_utils._scoring.selection import score
+from ..module_utils._slots.selection import score
 from ..plugin_utils._action import Action, plain
 from ..plugin_utils._settings.resolve import resolve
 

@@ -9,9 +9,9 @@ from typing import Any
 
 from ansible import constants
 
+from ..module_utils._engine.job import poll_job
 from ..module_utils._errors import InputError, SlotbenchError
 from ..module_utils._files import PRIVATE, write_atomically
-from ..module_utils._run.job import poll_job
 from ..module_utils._summary.session import start_session
 from ..modules.ollama_summarize import ARGUMENT_SPEC
 from ..plugin_utils._action import Action, plain

@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import Any
 
-from ..module_utils._scoring.composite import composite
-from ..module_utils._server.sizes import tier
+from ..module_utils._servers.sizes import tier
+from ..module_utils._slots.composite import composite
 from ..plugin_utils._settings.resolve import defaults
 from ..plugin_utils._settings.rules import require_between
 

@@ -81,9 +81,9 @@ plan:
 import json
 from typing import Any
 
-from ..module_utils._benchmark.benchmark import Benchmark
+from ..module_utils._engine.job import start_job
 from ..module_utils._module import API_KEY_OPTION, BRIEF_OPTION, INSTANCES_OPTIONS, SETTINGS_OPTION, run_module
-from ..module_utils._run.job import start_job
+from ..module_utils._slots.benchmark import Benchmark
 
 ARGUMENT_SPEC = {
     "models": {"type": "list", "elements": "raw"},

@@ -103,9 +103,9 @@ plan:
 import json
 from typing import Any
 
-from ..module_utils._evaluation.evaluation import Evaluation
+from ..module_utils._engine.job import start_job
+from ..module_utils._evaluate.evaluation import Evaluation
 from ..module_utils._module import API_KEY_OPTION, BRIEF_OPTION, INSTANCES_OPTIONS, SETTINGS_OPTION, run_module
-from ..module_utils._run.job import start_job
 
 _SERVER = {"url": {"type": "str", "required": True}, **API_KEY_OPTION}
 ARGUMENT_SPEC = {

@@ -60,8 +60,8 @@ set_aside:
 from typing import Any
 
 from ..module_utils._module import API_KEY_OPTION, SETTINGS_OPTION, run_module
-from ..module_utils._server.discovery import discover
-from ..module_utils._server.ollama import OllamaClient
+from ..module_utils._servers.discovery import discover
+from ..module_utils._servers.ollama import OllamaClient
 
 ARGUMENT_SPEC = {"url": {"type": "str"}, **API_KEY_OPTION, **SETTINGS_OPTION}
 

@@ -56,8 +56,8 @@ units:
 import json
 from typing import Any
 
+from ..module_utils._engine.job import Job, start_job
 from ..module_utils._module import API_KEY_OPTION, BRIEF_OPTION, INSTANCES_OPTIONS, SETTINGS_OPTION, run_module
-from ..module_utils._run.job import Job, start_job
 from ..module_utils._serving.serving import Serving
 from ..module_utils._serving.upkeep import Upkeep
 

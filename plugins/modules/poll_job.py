@@ -33,8 +33,8 @@ news:
   returned: success
 """
 
+from ..module_utils._engine.job import poll_job
 from ..module_utils._module import run_module
-from ..module_utils._run.job import poll_job
 
 ARGUMENT_SPEC = {"job": {"type": "str", "required": True}, "seen": {"type": "int", "default": 0}}
 

@@ -7,7 +7,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from ..module_utils._grading.task import CATEGORIES, Task
+from ..module_utils._types.task import CATEGORIES, Task
 from ._suites.builtin import BUILTIN_SUITES
 from ._suites.loader import load_suites
 

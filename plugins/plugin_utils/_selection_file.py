@@ -8,7 +8,7 @@ from typing import Any
 
 from ..module_utils._errors import InputError
 from ..module_utils._files import FORMAT_VERSION, read_json
-from ..module_utils._scoring.layout import SLOTS
+from ..module_utils._slots.layout import SLOTS
 
 FILE_NAME = "model_selection.json"
 

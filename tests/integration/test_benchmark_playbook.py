@@ -14,9 +14,9 @@ from pathlib import Path
 import pytest
 
 from benchmarks.simulator import Fault, Fleet, Model, Simulator
-from plugins.module_utils._run.lock import is_in_use
-from plugins.module_utils._scoring.layout import SLOTS
-from plugins.module_utils._server.ollama import OllamaClient
+from plugins.module_utils._engine.lock import is_in_use
+from plugins.module_utils._servers.ollama import OllamaClient
+from plugins.module_utils._slots.layout import SLOTS
 from tests.playbooks import ROOT, Operator, wait_for
 
 NAMES = ["chat-a:1", "chat-b:1", "chat-c:1", "coder-a:1", "coder-b:1", "coder-c:1"]

@@ -13,7 +13,7 @@ from pathlib import Path
 import pytest
 
 from benchmarks.simulator import Fault, Fleet, Model, Simulator
-from plugins.module_utils._server.ollama import OllamaClient
+from plugins.module_utils._servers.ollama import OllamaClient
 from tests.conftest import require
 from tests.playbooks import Operator, wait_for
 

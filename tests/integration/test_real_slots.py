@@ -4,11 +4,11 @@ import re
 
 import pytest
 
-from plugins.module_utils._run.residency import keep_alive_left
-from plugins.module_utils._scoring.layout import SLOTS
-from plugins.module_utils._server.details import weights_of
-from plugins.module_utils._server.ollama import FOREVER, OllamaClient
-from plugins.module_utils._server.reply import Request
+from plugins.module_utils._engine.residency import keep_alive_left
+from plugins.module_utils._servers.details import weights_of
+from plugins.module_utils._servers.ollama import FOREVER, OllamaClient
+from plugins.module_utils._servers.reply import Request
+from plugins.module_utils._slots.layout import SLOTS
 from tests.playbooks import Operator
 from tests.real_ollama import COPIED_TAG, MODELS, SMALLEST, real_instances
 

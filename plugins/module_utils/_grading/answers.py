@@ -6,8 +6,8 @@ import re
 import unicodedata
 from collections.abc import Iterable
 
+from .._types.task import PASSED, WRONG, Task, Verdict
 from .replies import SENTENCE_END, STATEMENT_CHARS, fenced_blocks, stated_answers, unfenced
-from .task import PASSED, WRONG, Task, Verdict
 
 _WRAPPING = " \t\n\"'`*_“”‘’«»"
 _LATEX_TEXT = re.compile(r"\\(?:text|textbf|mathrm)\{([^{}]{0,200})\}")

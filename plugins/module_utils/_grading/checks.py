@@ -7,9 +7,9 @@ import inspect
 import sys
 
 from .._text import excerpt
+from .._types.task import CUT_OFF, NOT_MEASURED, PASSED, WRONG, Task, Verdict
 from . import answers, form, numeric, peer, programs, replies, rules, runner, sandbox, syntax
 from .replies import strip_reasoning
-from .task import CUT_OFF, NOT_MEASURED, PASSED, WRONG, Task, Verdict
 
 __all__ = ["GRADER_VERSION", "case_count", "grade", "needs_sandbox", "strip_reasoning"]
 

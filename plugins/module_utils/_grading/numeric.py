@@ -6,8 +6,8 @@ import re
 from fractions import Fraction
 from typing import NamedTuple
 
+from .._types.task import PASSED, WRONG, Task, Verdict
 from .replies import SENTENCE_END, STATEMENT_CHARS, stated_answers
-from .task import PASSED, WRONG, Task, Verdict
 
 _LATEX_FRACTION = re.compile(r"(\d?)\\[dt]?frac ?(?:\{(-?\d{1,30})\}|(\d))(?:\{(\d{1,30})\}|(\d))")
 _DECORATION = re.compile(

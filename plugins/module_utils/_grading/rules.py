@@ -7,10 +7,10 @@ import re
 from collections.abc import Callable
 from typing import Any
 
+from .._types.task import PASSED, WRONG, Task, Verdict
 from .answers import names, normalized
 from .replies import SENTENCE_END, fenced_blocks, unfenced
 from .runner import same
-from .task import PASSED, WRONG, Task, Verdict
 
 MATCHED_CHARS = 10_000  # a suite's own pattern may be far from linear
 _BULLET = re.compile(r"^[ \t]*(?:[-*+•]|\d+[.)])[ \t]+(?=\S)", re.MULTILINE)

@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from .._errors import InputError
-from .._server.names import OWN_NAMESPACE, is_own_alias, normalize
+from .._servers.names import OWN_NAMESPACE, is_own_alias, normalize
 from .models import Model
 from .seats import Seat
 from .station import Station

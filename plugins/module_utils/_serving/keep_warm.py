@@ -10,13 +10,13 @@ from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
 
+from .._engine.job import Cancelled, Job
+from .._engine.lock import RunLock, is_in_use
 from .._errors import SlotbenchError
 from .._files import FORMAT_VERSION
 from .._host.kernel import kilobytes
-from .._run.job import Cancelled, Job
-from .._run.lock import RunLock, is_in_use
-from .._server.names import normalize
-from .._server.ollama import OllamaClient
+from .._servers.names import normalize
+from .._servers.ollama import OllamaClient
 from .._text import printable
 from .room import Room
 from .seats import Seat

@@ -8,8 +8,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
-from .._server import details
-from .._server.sizes import estimated_ram_gb, memory_needed_gb
+from .._servers import details
+from .._servers.sizes import estimated_ram_gb, memory_needed_gb
 
 _LOAD_OPTIONS = ("num_ctx", "num_batch", "num_thread", "num_gpu", "main_gpu", "use_mmap")
 

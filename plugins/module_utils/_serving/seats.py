@@ -7,7 +7,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from .._scoring.layout import BY_PRIORITY, EMPTY
+from .._slots.layout import BY_PRIORITY, EMPTY
 
 WARM = "warm"
 COLD = "cold"  # there is no room for it

@@ -9,13 +9,13 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any
 
+from .._engine.instances import Instance, reach_instances
+from .._engine.job import Job
 from .._errors import InputError, SlotbenchError
 from .._files import FORMAT_VERSION, PRIVATE, read_json, write_atomically
 from .._host.topology import read_host
-from .._run.instances import Instance, reach_instances
-from .._run.job import Job
-from .._server.http import ServerError
-from .._server.names import is_own_alias, normalize
+from .._servers.http import ServerError
+from .._servers.names import is_own_alias, normalize
 from .aliases import Alias, ensure_alias, plan_aliases, refuse_to_overwrite, remove_stale_aliases
 from .keep_warm import Duty
 from .models import Model

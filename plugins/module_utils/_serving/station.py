@@ -8,13 +8,13 @@ from collections.abc import Callable
 from dataclasses import replace
 from typing import Any, TypeVar
 
+from .._engine.job import Cancelled, Job
+from .._engine.residency import keep_alive_left
 from .._errors import InputError
-from .._run.job import Cancelled, Job
-from .._run.residency import keep_alive_left
-from .._server.discovery import CLOUD, is_remote
-from .._server.http import ServerError, TimedOut, Unreachable
-from .._server.names import is_cloud, normalize
-from .._server.ollama import FOREVER, OllamaClient
+from .._servers.discovery import CLOUD, is_remote
+from .._servers.http import ServerError, TimedOut, Unreachable
+from .._servers.names import is_cloud, normalize
+from .._servers.ollama import FOREVER, OllamaClient
 from .._text import duration
 from .models import Model, Runner
 

@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from .._errors import SlotbenchError
-from .._server.http import ServerError, Unreachable
-from .._server.names import normalize
-from .._server.ollama import FOREVER
+from .._servers.http import ServerError, Unreachable
+from .._servers.names import normalize
+from .._servers.ollama import FOREVER
 from .models import Model, Runner
 from .room import DEFAULT_MAX_LOADED, Room
 from .seats import COLD, FAILED, WARM, Seat, undecided

@@ -6,14 +6,14 @@ import contextlib
 from collections.abc import Mapping
 from typing import Any
 
+from .._engine.crew import Lane
+from .._engine.probes import uncached
+from .._engine.residency import Residency
 from .._errors import SlotbenchError
-from .._run.crew import Lane
-from .._run.probes import uncached
-from .._run.residency import Residency
-from .._server.http import ServerError, TimedOut
-from .._server.names import answers_to
-from .._server.ollama import OllamaClient
-from .._server.reply import IsSettled, Reply, Request
+from .._servers.http import ServerError, TimedOut
+from .._servers.names import answers_to
+from .._servers.ollama import OllamaClient
+from .._servers.reply import IsSettled, Reply, Request
 
 
 class TooLong(SlotbenchError):

@@ -8,21 +8,21 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
+from .._engine.crew import Crew
+from .._engine.examiner import FAILURES_IN_A_ROW
+from .._engine.instances import Instance, reach_instances
+from .._engine.job import Job, start_job
+from .._engine.preflight import preflight
+from .._engine.probes import SAMPLING
+from .._engine.residency import Residency
 from .._errors import SlotbenchError
 from .._host.placement import Placement
 from .._host.topology import read_host
-from .._run.crew import Crew
-from .._run.examiner import FAILURES_IN_A_ROW
-from .._run.instances import Instance, reach_instances
-from .._run.job import Job, start_job
-from .._run.preflight import preflight
-from .._run.probes import SAMPLING
-from .._run.residency import Residency
-from .._server.discovery import discover
-from .._server.http import ServerError, TimedOut, Unreachable
-from .._server.names import answers_to, normalize
-from .._server.ollama import OllamaClient
-from .._server.sizes import memory_needed_gb
+from .._servers.discovery import discover
+from .._servers.http import ServerError, TimedOut, Unreachable
+from .._servers.names import answers_to, normalize
+from .._servers.ollama import OllamaClient
+from .._servers.sizes import memory_needed_gb
 from .lane import ColdLane
 from .summarizer import Summarizer
 from .window import NoRoom, Prompt

@@ -5,10 +5,10 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from .._run.examiner import THINKING_TOKENS, think_option
-from .._server.http import ServerError
-from .._server.reply import LENGTH, Reply, Request
-from .._server.sizes import request_timeout
+from .._engine.examiner import THINKING_TOKENS, think_option
+from .._servers.http import ServerError
+from .._servers.reply import LENGTH, Reply, Request
+from .._servers.sizes import request_timeout
 from .lane import ColdLane, TooLong
 from .window import CONTEXT_STEP, SMALLEST_CONTEXT, Prompt, Window
 

@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from ...module_utils._scoring.layout import SLOTS
 from ...module_utils._serving.seats import COLD
+from ...module_utils._slots.layout import SLOTS
 from ...module_utils._text import excerpt
 from .text import terminal_table
 

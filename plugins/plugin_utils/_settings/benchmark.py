@@ -5,8 +5,8 @@ from __future__ import annotations
 from typing import Any
 
 from ...module_utils._errors import InputError
-from ...module_utils._grading.task import CATEGORIES
 from ...module_utils._text import excerpt
+from ...module_utils._types.task import CATEGORIES
 from .rules import require_between, require_positive
 
 

@@ -5,9 +5,9 @@ from __future__ import annotations
 from typing import Any
 from urllib.parse import urlsplit
 
+from ...module_utils._engine.lock import instance_key
 from ...module_utils._errors import InputError
-from ...module_utils._evaluation.endpoints import OLLAMA, OPENAI
-from ...module_utils._run.lock import instance_key
+from ...module_utils._evaluate.endpoints import OLLAMA, OPENAI
 from .resolve import convert
 from .rules import checked_url, require_between, require_positive
 

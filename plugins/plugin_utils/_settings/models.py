@@ -6,7 +6,7 @@ import re
 from typing import Any
 
 from ...module_utils._errors import InputError
-from ...module_utils._server.names import OWN_NAMESPACE, is_cloud, is_own_alias, normalize
+from ...module_utils._servers.names import OWN_NAMESPACE, is_cloud, is_own_alias, normalize
 from ...module_utils._text import excerpt
 from .rules import require_between
 

@@ -13,8 +13,8 @@ from ...module_utils._errors import InputError
 from ...module_utils._grading.numeric import parse_number
 from ...module_utils._grading.rules import COUNTERS, RULES
 from ...module_utils._grading.syntax import completed, parse
-from ...module_utils._grading.task import CATEGORIES, Task
 from ...module_utils._text import did_you_mean, excerpt
+from ...module_utils._types.task import CATEGORIES, Task
 from .._yaml import Located, as_written
 
 MAX_TEXT_CHARS = 200_000

@@ -10,8 +10,8 @@ from pathlib import Path
 from typing import Any
 
 from ...module_utils._errors import InputError
-from ...module_utils._grading.task import Task
 from ...module_utils._text import did_you_mean, excerpt
+from ...module_utils._types.task import Task
 from .._yaml import YamlList, read_yaml
 from .builtin import BUILTIN_SUITES, builtin_entries
 from .entries import EntryError, category_of, refuse_unknown_keys, task_from_entry, text_at

@@ -9,7 +9,7 @@ from typing import Any
 
 from ...module_utils._files import FORMAT_VERSION
 from ...module_utils._grading.replies import strip_reasoning
-from ...module_utils._server.reply import Reply
+from ...module_utils._servers.reply import Reply
 from ...module_utils._summary.summarizer import TEMPERATURE
 from ...module_utils._summary.window import MOST_CHARS_PER_TOKEN, NoRoom, Prompt, newest
 from .._chats.message import Message

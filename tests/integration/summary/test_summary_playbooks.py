@@ -7,7 +7,7 @@ import pytest
 
 from benchmarks.simulator import Fault, Fleet, Instance, Model, Simulator
 from benchmarks.simulator.texts import count_tokens
-from plugins.module_utils._server.ollama import FOREVER, OllamaClient
+from plugins.module_utils._servers.ollama import FOREVER, OllamaClient
 from tests.playbooks import ROOT, Operator
 
 EXAMPLES = ROOT / "roles" / "summary" / "files"

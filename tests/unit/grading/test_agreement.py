@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from plugins.module_utils._grading.checks import grade
-from plugins.module_utils._grading.task import PASSED
+from plugins.module_utils._types.task import PASSED
 from plugins.plugin_utils._suites.entries import task_from_entry
 from plugins.plugin_utils._suites.loader import load_suites
 

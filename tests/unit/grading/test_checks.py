@@ -2,7 +2,7 @@ import pytest
 
 from plugins.module_utils._grading import checks
 from plugins.module_utils._grading.checks import case_count, grade, needs_sandbox, strip_reasoning
-from plugins.module_utils._grading.task import CUT_OFF, NOT_MEASURED, PASSED, WRONG
+from plugins.module_utils._types.task import CUT_OFF, NOT_MEASURED, PASSED, WRONG
 from plugins.plugin_utils._suites.entries import task_from_entry
 
 PROMPT = "Ann sells 9 eggs a day for $2 each. What does she earn on day 3?"

@@ -4,7 +4,7 @@ from hypothesis import strategies as st
 
 from plugins.module_utils._grading.checks import grade
 from plugins.module_utils._grading.form import FORM_TASKS, form_score, is_settled
-from plugins.module_utils._grading.task import PASSED, WRONG, Task
+from plugins.module_utils._types.task import PASSED, WRONG, Task
 
 TASKS = {task.check["test"]: task for task in FORM_TASKS}
 MARKERS = ["def ", "return", '"""', " -> ", "```", "assert ", "def test_", "import ", "\n- ", "\n\n", "x" * 800]

@@ -1,7 +1,7 @@
 import pytest
 
 from plugins.module_utils._grading.checks import case_count, grade
-from plugins.module_utils._grading.task import CUT_OFF, PASSED, WRONG
+from plugins.module_utils._types.task import CUT_OFF, PASSED, WRONG
 from plugins.plugin_utils._suites.entries import task_from_entry
 
 pytestmark = pytest.mark.usefixtures("sandbox")

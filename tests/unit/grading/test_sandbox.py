@@ -7,7 +7,7 @@ import pytest
 
 from plugins.module_utils._grading.checks import grade
 from plugins.module_utils._grading.sandbox import sandbox_problem
-from plugins.module_utils._grading.task import NOT_MEASURED, PASSED, WRONG
+from plugins.module_utils._types.task import NOT_MEASURED, PASSED, WRONG
 from plugins.plugin_utils._suites.entries import task_from_entry
 
 pytestmark = pytest.mark.usefixtures("sandbox")

@@ -4,7 +4,7 @@ import json
 import random
 from datetime import UTC, datetime, timedelta
 
-from plugins.module_utils._scoring.selection import score
+from plugins.module_utils._slots.selection import score
 from plugins.plugin_utils._reports.benchmark.conclusion import conclude
 from plugins.plugin_utils._settings.resolve import resolve
 

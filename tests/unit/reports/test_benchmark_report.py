@@ -5,7 +5,7 @@ import re
 import pytest
 from markdown_it import MarkdownIt
 
-from plugins.module_utils._scoring.selection import score
+from plugins.module_utils._slots.selection import score
 from plugins.plugin_utils._reports.benchmark import report
 from plugins.plugin_utils._reports.benchmark.conclusion import conclude
 from plugins.plugin_utils._reports.fleet import fleet_table

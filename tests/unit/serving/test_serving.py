@@ -8,13 +8,13 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from benchmarks.simulator import Fault, Fleet, Model, Simulator
-from plugins.module_utils._run.job import Job
-from plugins.module_utils._run.lock import RunLock
-from plugins.module_utils._scoring.layout import SLOTS
-from plugins.module_utils._server.ollama import OllamaClient
+from plugins.module_utils._engine.job import Job
+from plugins.module_utils._engine.lock import RunLock
+from plugins.module_utils._servers.ollama import OllamaClient
 from plugins.module_utils._serving import keep_warm
 from plugins.module_utils._serving.bundle import bundle
 from plugins.module_utils._serving.serving import Serving
+from plugins.module_utils._slots.layout import SLOTS
 from plugins.plugin_utils._settings.resolve import resolve
 from tests.playbooks import wait_for
 

@@ -11,7 +11,7 @@ from benchmarks.simulator.matching import Matcher
 from benchmarks.simulator.texts import count_tokens, tokenize
 from plugins.module_utils._grading.checks import grade
 from plugins.module_utils._grading.form import FORM_TASKS
-from plugins.module_utils._grading.task import PASSED, WRONG, Task
+from plugins.module_utils._types.task import PASSED, WRONG, Task
 from plugins.plugin_utils._suites.loader import load_suites
 
 TASKS = load_suites(["coding", "general"], Path())

@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 from plugins.module_utils._grading.checks import grade
-from plugins.module_utils._grading.task import PASSED, WRONG
+from plugins.module_utils._types.task import PASSED, WRONG
 from plugins.plugin_utils._suites.builtin import authored_tasks, builtin_entries
 from plugins.plugin_utils._suites.loader import load_suites
 

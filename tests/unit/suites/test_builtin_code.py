@@ -9,7 +9,7 @@ import pytest
 
 from plugins.module_utils._grading.checks import grade
 from plugins.module_utils._grading.runner import same
-from plugins.module_utils._grading.task import PASSED, WRONG
+from plugins.module_utils._types.task import PASSED, WRONG
 from plugins.plugin_utils._suites.builtin import authored_tasks
 from plugins.plugin_utils._suites.loader import load_suites
 

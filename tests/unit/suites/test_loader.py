@@ -8,7 +8,7 @@ import pytest
 
 from plugins.module_utils._errors import InputError
 from plugins.module_utils._grading.checks import grade
-from plugins.module_utils._grading.task import PASSED, Task
+from plugins.module_utils._types.task import PASSED, Task
 from plugins.plugin_utils._suites import loader, published
 from plugins.plugin_utils._suites.loader import load_suites
 

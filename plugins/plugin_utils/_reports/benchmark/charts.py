@@ -8,7 +8,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from ....module_utils._scoring.composite import WEIGHTS, verified_quality
+from ....module_utils._slots.composite import WEIGHTS, verified_quality
 from ....module_utils._text import excerpt, printable
 from ..axes import Axis, axis
 from .history import History, Run

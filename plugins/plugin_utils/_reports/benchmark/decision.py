@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
-from ....module_utils._grading.task import CATEGORIES
-from ....module_utils._scoring.layout import EMPTY
+from ....module_utils._slots.layout import EMPTY
+from ....module_utils._types.task import CATEGORIES
 from ..text import MISSING, number, percent, terminal_table
 
 SLOT_COLUMNS = ("Slot", "Socket", "Role", "Model", "Composite")

@@ -10,9 +10,9 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from ....module_utils._errors import InputError
-from ....module_utils._grading.task import CATEGORIES
-from ....module_utils._scoring.layout import SLOTS
-from ....module_utils._server.names import is_own_alias
+from ....module_utils._servers.names import is_own_alias
+from ....module_utils._slots.layout import SLOTS
+from ....module_utils._types.task import CATEGORIES
 from ..records import find_records, read_head
 from ..text import moment
 

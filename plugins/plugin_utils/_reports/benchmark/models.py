@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple
 from urllib.parse import urlsplit
 
-from ....module_utils._grading.task import CATEGORIES
+from ....module_utils._types.task import CATEGORIES
 from ..text import MISSING, moment, number, percent
 from .decision import THINKING
 

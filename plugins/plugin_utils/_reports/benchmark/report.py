@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from ....module_utils._scoring.composite import WEIGHTS
+from ....module_utils._slots.composite import WEIGHTS
 from ..pages import html_page, markdown_page
 from ..publish import Report
 from . import charts, circumstances, evidence

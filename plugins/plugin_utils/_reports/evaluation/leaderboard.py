@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Mapping
 from typing import Any
 
-from ....module_utils._evaluation.standings import GOOD_RATE, RATE_PER_SECOND
+from ....module_utils._evaluate.standings import GOOD_RATE, RATE_PER_SECOND
 from ..text import MISSING, number, one_line, terminal_table
 
 Figures = Mapping[str, Any]

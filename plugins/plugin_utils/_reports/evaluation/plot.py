@@ -10,7 +10,7 @@ from typing import Any
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from ....module_utils._evaluation.standings import GOOD_RATE
+from ....module_utils._evaluate.standings import GOOD_RATE
 from ....module_utils._text import excerpt
 from .leaderboard import EXCELLENCE
 
