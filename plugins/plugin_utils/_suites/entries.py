@@ -14,8 +14,10 @@ from ...module_utils._grading.numeric import parse_number
 from ...module_utils._grading.rules import COUNTERS, RULES
 from ...module_utils._grading.syntax import completed, parse
 from ...module_utils._text import did_you_mean, excerpt
+from ...module_utils._types.codec import encode
 from ...module_utils._types.task import CATEGORIES, Task
 from .._yaml import Located, as_written
+from .tools import call_of, result_of, tool_of
 
 MAX_TEXT_CHARS = 200_000
 MAX_CASES = 1000
@@ -28,8 +30,10 @@ _CHECK_KEYS = {
     "output": (),
     "rules": (),
     "judge": (),
+    "calls": (),
 }
-_COMMON_KEYS = ("id", "prompt", "category", "reference")
+_COMMON_KEYS: tuple[str, ...] = ("id", "prompt", "category", "reference", "system", "tools", "tool_results")
+_COMMON_KEYS += ("max_tokens", "difficulty", "usual_tokens")
 _ALL_KEYS = (*_COMMON_KEYS, *_CHECK_KEYS, *(key for keys in _CHECK_KEYS.values() for key in keys))
 # Unquoted, these mean one thing in Python and another in YAML.
 _AMBIGUOUS = re.compile(r"(?i:yes|no|on|off)|None|\(.*|[^(]*\)")
@@ -62,7 +66,19 @@ def task_from_entry(entry: dict[str, Any], suite: str, default_category: str | N
     prompt = text_at(entry, "prompt")
     check, reference = _check(entry, kinds[0])
     reference = text_at(entry, "reference") if "reference" in entry else reference
-    return Task(f"{suite}/{name}", category, prompt, check, reference)
+    return Task(
+        f"{suite}/{name}",
+        category,
+        prompt,
+        check,
+        reference,
+        system=text_at(entry, "system") if "system" in entry else "",
+        tools=[tool_of(each) for each in entry.get("tools", [])],
+        tool_results=[result_of(each) for each in entry.get("tool_results", [])],
+        max_tokens=entry.get("max_tokens"),
+        difficulty=entry.get("difficulty"),
+        usual_tokens=entry.get("usual_tokens"),
+    )
 
 
 def category_of(mapping: dict[str, Any]) -> str | None:
@@ -99,6 +115,8 @@ def _check(entry: dict[str, Any], kind: str) -> tuple[dict[str, Any], str]:
     """The check, and a reply that passes it where one follows from it."""
     if kind == "function":
         return _code_check(entry), ""
+    if kind == "calls":
+        return {"type": "calls", "expect": [encode(call_of(each)) for each in entry["calls"]]}, ""
     if kind == "rules":
         return {"type": "rules", "rules": _rules(entry)}, ""
     if kind == "text":
