@@ -5,22 +5,29 @@ from __future__ import annotations
 import hashlib
 import inspect
 import sys
+from collections.abc import Sequence
 
 from .._text import excerpt
-from .._types.task import CUT_OFF, NOT_MEASURED, PASSED, WRONG, Task, Verdict
-from . import answers, form, numeric, peer, programs, replies, rules, runner, sandbox, syntax
-from .replies import strip_reasoning
+from .._types.task import CUT_OFF, NOT_MEASURED, PASSED, WRONG, CaseResult, Task, ToolCall, Verdict
+from . import answers, form, numeric, programs, replies, rules, sandbox, syntax
+from .calls import grade_calls
+from .choice import grade_choice
+from .form import is_settled
+from .reasoning import has_reasoning, strip_reasoning
+from .scorer import Response
 
-__all__ = ["GRADER_VERSION", "case_count", "grade", "needs_sandbox", "strip_reasoning"]
+__all__ = ["GRADER_VERSION", "case_count", "grade", "has_reasoning", "is_settled", "needs_sandbox", "strip_reasoning"]
 
 MAX_ANSWER_CHARS = 4000
 MAX_REASON_CHARS = 400
 
-_MODULES = (answers, form, numeric, peer, programs, replies, rules, runner, sandbox, syntax, sys.modules[__name__])
+_MODULES = [sys.modules[name] for name in sorted(sys.modules) if name.startswith(f"{__package__}.")]
 GRADER_VERSION: str = hashlib.sha256("".join(map(inspect.getsource, _MODULES)).encode()).hexdigest()[:16]
 
 
-def grade(task: Task, text: str, *, truncated: bool = False, looped: bool = False) -> Verdict:
+def grade(
+    task: Task, text: str, *, truncated: bool = False, looped: bool = False, calls: Sequence[ToolCall] = ()
+) -> Verdict:
     """Check a raw reply. `truncated` means that the token limit ended it, and `looped` that it repeated itself."""
     kind = task.check["type"]
     if kind == "form":
@@ -36,7 +43,11 @@ def grade(task: Task, text: str, *, truncated: bool = False, looped: bool = Fals
         answer += "\n"  # its last line is whole
     if kind in ("number", "text", "rules") and answer.strip() != task.reference.strip():
         answer = replies.without_echo(answer, task.prompt, in_part=kind != "rules")
-    verdict = _GRADERS[kind](task, answer, truncated)
+    verdict = (
+        grade_calls(task, Response(answer, truncated, calls))
+        if kind == "calls"
+        else _GRADERS[kind](task, answer, truncated)
+    )
     if verdict is None and truncated:
         return _unanswered(task, CUT_OFF, "the token limit came before an answer")
     if verdict is None:
@@ -84,7 +95,7 @@ def _unanswered(task: Task, status: str, reason: str) -> Verdict:
     return Verdict(status, excerpt(reason, MAX_REASON_CHARS), cases=cases, valid=not needs_sandbox(task))
 
 
-def _cases(task: Task, faults: list[str]) -> list[dict[str, object]]:
+def _cases(task: Task, faults: list[str]) -> list[CaseResult]:
     return [
         {"name": name, "passed": not fault, "reason": excerpt(fault, MAX_REASON_CHARS)}
         for name, fault in zip(_case_names(task), faults)
@@ -99,6 +110,7 @@ def _case_names(task: Task) -> list[str]:
 
 _GRADERS = {
     "code": _grade_code,
+    "choice": grade_choice,
     "number": numeric.grade_number,
     "text": answers.grade_text,
     "output": answers.grade_output,

@@ -8,9 +8,6 @@ from __future__ import annotations
 import re
 from typing import NamedTuple
 
-_REASONING_END = re.compile(r"</(?:think|thinking|thought|reasoning)>|\[/THINK\]", re.IGNORECASE)
-_REASONING_START = re.compile(r"^[ \t]*(?:<(?:think|thinking|thought|reasoning)>|\[THINK\])", re.IGNORECASE | re.M)
-_END_OF_TURN = re.compile(r"(?:</s>|<\|(?:im_end|eot_id|end|endoftext|end_of_text)\|>|<end_of_turn>)\Z")
 _FENCE = re.compile(r"`{3,}|^[ \t]{0,8}~{3,}(?=\w{0,20}$)", re.MULTILINE)
 _LANGUAGE = re.compile(r"\A(?:[ \t]{0,4}(?:[A-Za-z][\w+#-]{0,20})?[ \t]{0,20}\n|python3?(?: |\Z))")
 _BOXED = re.compile(r"\\(?:boxed|fbox) ?\{((?:[^{}]|\{(?:[^{}]|\{[^{}]{0,80}\}){0,80}\}){1,200})\}")
@@ -37,12 +34,6 @@ class Block(NamedTuple):
 class Stated(NamedTuple):
     text: str
     is_final: bool  # boxed, or called final; "Answer:" alone may just as well open the working
-
-
-def strip_reasoning(text: str) -> str:
-    """The reply without the model's thinking, of which either tag may be missing."""
-    answer = _REASONING_START.split(_REASONING_END.split(text)[-1], maxsplit=1)[0]
-    return _END_OF_TURN.sub("", answer.replace("\r\n", "\n").rstrip()).lstrip("\n")
 
 
 def fenced_blocks(text: str) -> list[Block]:

@@ -59,7 +59,7 @@ def sandbox_problem() -> str:
     return ""
 
 
-def run_cases(program: list[bytes], function: str, cases: list[dict[str, str]], setup: list[str]) -> list[str]:
+def run_cases(program: list[bytes], function: str, cases: list[Any], setup: list[str]) -> list[str]:
     """Why each case failed, or "" where it passed.
 
     `program` is the model's compiled statements and `setup` the suite's sources. An empty case calls their check().

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, field
-from typing import Any, Optional
+from typing import Any, Optional, TypedDict
 
 from .codec import Json
 
@@ -38,6 +38,48 @@ class ToolResult:
     content: str
 
 
+class Case(TypedDict, total=False):
+    """One call of the function that a task asks for. Values are Python literals, which JSON cannot all carry."""
+
+    args: str
+    expect: str
+    raises: str  # in place of `expect`
+
+
+class ExpectedCall(TypedDict):
+    name: str
+    arguments: Json
+
+
+# How a reply is graded. `type` names a scorer in _grading/checks.py, which reads only its own keys.
+Check = TypedDict(
+    "Check",
+    {
+        "type": str,
+        "expect": Any,  # number and output: text; choice: an index from 0; calls: a list of ExpectedCall
+        "accept": list[str],  # text
+        "not": list[str],  # text: the wrong answers that are likely to be named
+        "options": list[str],  # choice
+        "rules": Json,  # rules: each rule's name, and what it wants
+        "criteria": str,  # judge
+        "function": str,  # code, with one of `cases`, `test` and `asserts`
+        "cases": list[Case],
+        "test": str,  # code: source that defines check(candidate); form: the prompt's name
+        "asserts": list[str],  # code: source, one case each
+        "setup": str,  # code: source that runs before the asserts
+        "stub": str,  # code
+        "forbid": list[str],  # code
+    },
+    total=False,
+)
+
+
+class CaseResult(TypedDict):
+    name: str
+    passed: bool
+    reason: str
+
+
 @dataclass(frozen=True)
 class Task:
     """A prompt and its check."""
@@ -45,7 +87,7 @@ class Task:
     id: str  # "<suite>/<name>", unique in a run
     category: str
     prompt: str
-    check: dict[str, Any]  # "type" is code, number, text, output, rules, judge or form; the rest depends on it
+    check: Check
     reference: str = ""  # a reply that passes, where the suite has one
     system: str = ""
     tools: list[Tool] = field(default_factory=list)
@@ -66,6 +108,6 @@ class Verdict:
     status: str
     reason: str = ""
     answer: str = ""  # what was extracted from the reply
-    cases: list[dict[str, Any]] = field(default_factory=list)  # of code: name, passed, reason
+    cases: list[CaseResult] = field(default_factory=list)  # of code
     valid: bool = True  # false when code had no such function or did not parse
     score: Optional[float] = None  # of a form check, from 0 to 1

@@ -7,7 +7,7 @@ import json
 import keyword
 import re
 from collections.abc import Collection
-from typing import Any
+from typing import Any, cast
 
 from ...module_utils._errors import InputError
 from ...module_utils._grading.numeric import parse_number
@@ -15,7 +15,7 @@ from ...module_utils._grading.rules import COUNTERS, RULES
 from ...module_utils._grading.syntax import completed, parse
 from ...module_utils._text import did_you_mean, excerpt
 from ...module_utils._types.codec import encode
-from ...module_utils._types.task import CATEGORIES, Task
+from ...module_utils._types.task import CATEGORIES, Check, Task
 from .._yaml import Located, as_written
 from .tools import call_of, result_of, tool_of
 
@@ -70,7 +70,7 @@ def task_from_entry(entry: dict[str, Any], suite: str, default_category: str | N
         f"{suite}/{name}",
         category,
         prompt,
-        check,
+        cast(Check, check),
         reference,
         system=text_at(entry, "system") if "system" in entry else "",
         tools=[tool_of(each) for each in entry.get("tools", [])],

@@ -8,7 +8,7 @@ from datetime import UTC, datetime
 from typing import Any
 
 from ...module_utils._files import FORMAT_VERSION
-from ...module_utils._grading.replies import strip_reasoning
+from ...module_utils._grading.checks import strip_reasoning
 from ...module_utils._servers.reply import Reply
 from ...module_utils._summary.summarizer import TEMPERATURE
 from ...module_utils._summary.window import MOST_CHARS_PER_TOKEN, NoRoom, Prompt, newest
