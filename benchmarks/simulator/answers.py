@@ -12,26 +12,22 @@ from dataclasses import dataclass
 from fractions import Fraction
 from pathlib import Path
 
-from plugins.module_utils._grading.checks import grade
-from plugins.module_utils._types.task import PASSED, Task
+import numpy as np
+
+from plugins.module_utils._types.task import Task, ToolCall
 from plugins.plugin_utils._suites.builtin import BUILTIN_SUITES
 from plugins.plugin_utils._suites.loader import load_suites
 
-from . import texts
+from . import texts, wording
 from .client import ApiError
-from .fleet import Fleet, ReplyTokens
+from .fleet import Fleet
 from .matching import Matcher
 from .model import Model, fingerprint
+from .query import Query
 
 NO_MATCH = "No matching question found"
 
-_WRONG_CODE = """def {function}(*args):
-    result = []
-    for value in args:
-        if value not in result:
-            result.append(value)
-    return collect(result)
-"""
+_NO_CALL_TOKENS = 20
 
 
 @dataclass(frozen=True)
@@ -39,6 +35,7 @@ class Reply:
     text: str
     task: str = ""
     right: bool | None = None
+    calls: tuple[ToolCall, ...] = ()
 
 
 class Answers:
@@ -50,22 +47,49 @@ class Answers:
         known = [*tasks, *(_builtin_tasks() if dataset is None else dataset)]
         self._matcher = Matcher(known) if tasks or self._strict else _builtin_matcher()
         self._unseeded: dict[tuple[str, float], Iterator[int]] = defaultdict(itertools.count)
+        self._difficulties: dict[tuple[str, bool], tuple[float, ...]] = defaultdict(tuple)
+        for task in {(task.prompt, task.system): task for task in known}.values():
+            if task.difficulty is not None:
+                self._difficulties[task.category, bool(task.tools)] += (task.difficulty,)
 
-    def reply(self, model: Model, prompt: str, seed: int | None) -> Reply:
+    def reply(self, query: Query, seed: int | None) -> Reply:
         seed = None if seed == -1 else seed  # Ollama's spelling of "random"
-        lengths = self._fleet.reply_tokens
+        model, prompt = query.model, query.prompt
+        lengths = self._fleet.lengths(model)
         rng = random.Random(fingerprint(self._fleet.seed, model.weights, prompt, seed))
         if prompt.strip().lower() == "hi":
             return Reply(texts.greeting(model.greeting_length(lengths.greeting), rng))
-        task = self._matcher.find(prompt)
+        task = self._find(query)
         if not task and self._strict:
             raise ApiError(400, NO_MATCH)
+        if not task and query.tools and not query.later and model.rate("general", tools=True):
+            return Reply("", calls=(wording.sample_call(query.tools[0]),))
         if not task or task.check["type"] == "judge":
             return Reply(texts.generic(prompt, lengths.code, lengths.prose, model.all_markers, rng))
-        rate = model.rate(task.category)
-        lucky = self._next_in_turn(model, rate) if seed is None else rng.random() < rate
-        right = lucky and bool(task.reference)
-        return Reply(answer(task, right, lengths, rng), task.id, right)
+        rate = model.rate(task.category, bool(task.tools))
+        lucky = self._next_in_turn(model, rate) if seed is None else rng.random() < self._chance(task, rate)
+        right = lucky and wording.can_answer(task) and _is_whole(task, query)
+        if task.check["type"] == "calls":
+            calls = wording.calls(task, right, rng)
+            return Reply("" if calls else texts.filler(_NO_CALL_TOKENS, rng), task.id, right, calls)
+        tokens = lengths.checked_code if task.check["type"] == "code" else lengths.checked_other
+        if self._fleet.use_usual_tokens:
+            tokens = task.usual_tokens or tokens
+        text = wording.answer(task, right, round(tokens * model.verbosity), rng, model.ramble_tokens)
+        return Reply(text, task.id, right)
+
+    def _find(self, query: Query) -> Task | None:
+        """Of the tasks that share a prompt, the one whose system text, tools and results were sent."""
+        if not (found := self._matcher.find(query.prompt)):
+            return None
+        whole = (task for task in self._matcher.with_prompt[found.prompt] if _is_whole(task, query))
+        return max(whole, key=lambda task: (len(task.tool_results), len(task.tools), len(task.system)), default=found)
+
+    def _chance(self, task: Task, rate: float) -> float:
+        if not self._fleet.use_difficulty or task.difficulty is None or rate in (0, 1):
+            return rate
+        ability = _ability(rate, self._difficulties[task.category, bool(task.tools)])
+        return 1 / (1 + math.exp(task.difficulty - ability))
 
     def _next_in_turn(self, model: Model, rate: float) -> bool:
         """Without a seed, right answers are spread evenly: at 0.8, any ten in a row hold eight."""
@@ -73,38 +97,21 @@ class Answers:
         return math.ceil((turn + 1) * share) > math.ceil(turn * share)
 
 
-def answer(task: Task, right: bool, lengths: ReplyTokens, rng: random.Random) -> str:
-    """A reply that passes or fails. Padding goes first, so that a reply which is cut short has no answer."""
-    if task.check["type"] == "code":
-        code = task.reference if right else _WRONG_CODE.format(function=task.check["function"])
-        return _padded(code if "```" in code else f"```python\n{code.rstrip()}\n```", lengths.checked_code, rng)
-    bare = _right_answer(task) if right else _wrong_answer(task)
-    stated = {"output": f"```\n{bare}\n```", "rules": bare}.get(task.check["type"], f"Answer: {bare}")
-    padded = _padded(stated, lengths.checked_other, rng)
-    return padded if padded != stated and _passes(task, padded) == right else bare
+def _is_whole(task: Task, query: Query) -> bool:
+    """Whether the model was told all that the task holds. It cannot answer rightly otherwise."""
+    return (
+        task.system in f"{query.system or query.model.system}\n{query.prompt}"
+        and {tool.name for tool in task.tools} <= {tool.name for tool in query.tools}
+        and all(result.content in query.later for result in task.tool_results)
+    )
 
 
-def _right_answer(task: Task) -> str:
-    return task.reference.removeprefix("Answer: ") if task.check["type"] == "number" else task.reference
-
-
-def _wrong_answer(task: Task) -> str:
-    check = task.check
-    guesses = [*check.get("not", ()), "None", "I cannot tell.", "- No idea.\n- Sorry. " * 40]
-    if check["type"] == "number":
-        number = Fraction(check["expect"]) + 1
-        decimal = number.denominator > 1 and "/" not in task.reference
-        guesses.insert(0, str(float(number) if decimal else number))
-    return next((guess for guess in guesses if not _passes(task, guess)), "")
-
-
-def _passes(task: Task, text: str) -> bool:
-    return grade(task, text).status == PASSED
-
-
-def _padded(text: str, tokens: int, rng: random.Random) -> str:
-    missing = tokens - texts.count_tokens(f"\n\n{text}")
-    return f"{texts.filler(missing, rng)}\n\n{text}" if missing > 1 else text
+@functools.cache
+def _ability(rate: float, difficulties: tuple[float, ...]) -> float:
+    """The log odds at which the mean chance over these tasks is `rate`."""
+    grid = np.linspace(min(difficulties) - 12, max(difficulties) + 12, 600)
+    means = (1 / (1 + np.exp(np.array(difficulties) - grid[:, None]))).mean(axis=1)
+    return float(np.interp(rate, means, grid))
 
 
 @functools.cache

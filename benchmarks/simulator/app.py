@@ -7,7 +7,7 @@ from werkzeug.exceptions import HTTPException
 
 from plugins.module_utils._errors import InputError
 
-from . import inference_api, openai_api, store_api
+from . import inference_api, openai_api, store_api, web
 from .client import ApiError, Disconnected
 from .host import Node
 from .log import answer_counts
@@ -16,17 +16,23 @@ _LARGEST_REQUEST = 64 * 10**6  # bytes
 _CLIENT_CLOSED = 499
 
 
+def _admit() -> None:
+    """Hold a request while the instance is frozen, and refuse one without the key."""
+    node = web.node()
+    if node.settings.frozen and request.endpoint != "stats":
+        node.wait_while_frozen(web.client(), generating=False)
+    key = node.host.fleet.api_key
+    if key and request.headers.get("Authorization") != f"Bearer {key}":
+        raise ApiError(401, "unauthorized", {"WWW-Authenticate": "Bearer"})
+
+
 def create_app(node: Node) -> Flask:
     app = Flask(__name__, static_folder=None)
     app.config.update(NODE=node, MAX_CONTENT_LENGTH=_LARGEST_REQUEST)
     for api in (inference_api, store_api, openai_api):
         app.register_blueprint(api.routes)
 
-    @app.before_request
-    def authorize() -> None:
-        key = node.host.fleet.api_key
-        if key and request.headers.get("Authorization") != f"Bearer {key}":
-            raise ApiError(401, "unauthorized", {"WWW-Authenticate": "Bearer"})
+    app.before_request(_admit)
 
     @app.get("/")
     def alive() -> Response:

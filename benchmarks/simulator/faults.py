@@ -6,7 +6,7 @@ import threading
 from collections.abc import Iterable
 from typing import Annotated, Any, Literal
 
-from flask import Response, abort
+from flask import Response, abort, request
 from pydantic import BeforeValidator, NonNegativeFloat, NonNegativeInt, PositiveInt
 from pydantic.dataclasses import dataclass
 
@@ -14,13 +14,35 @@ from .client import FOREVER, ApiError, Client
 from .schema import CHECKED
 
 Kind = Literal[
-    "error_line", "no_done", "loop", "missing_metrics", "stall", "trickle", "busy", "404", "500", "503", "429", "html"
+    "error_line",
+    "no_done",
+    "loop",
+    "missing_metrics",
+    "stall",
+    "trickle",
+    "busy",
+    "404",
+    "500",
+    "503",
+    "429",
+    "html",
+    "load_fails",
+    "bad_call",
+    "null_response",
+    "malformed",
 ]
-Stage = Literal["generate", "load", "pull", "create", "show", "list"]
+Stage = Literal["generate", "tools", "load", "pull", "create", "show", "list", "ps"]
 
+BAD_CALL = "llama-server returned invalid tool call arguments: unexpected end of JSON input"
 CRASH = "model runner has unexpectedly stopped, this may be due to resource limitations or an internal error"
 _COUNTING = threading.Lock()
 _GATEWAY_PAGE = "<html><head><title>502 Bad Gateway</title></head><body><h1>502 Bad Gateway</h1></body></html>"
+_OWN_STAGES: dict[str, Stage] = {"load_fails": "load", "bad_call": "tools"}
+_NULL_RESPONSES = {
+    "/api/generate": '{"response": null, "done": true}',
+    "/api/chat": '{"message": {"role": "assistant", "content": null}, "done": true}',
+    "/v1/chat/completions": '{"choices": [{"message": {"content": null}, "finish_reason": "stop"}]}',
+}
 _SHORTEST_DRIP = 0.005  # real seconds, so that an endless trickle is no flood at a small time scale
 
 
@@ -38,10 +60,12 @@ class Fault:
     tokens: NonNegativeInt = 3  # sent before a stream goes wrong
     seconds: NonNegativeFloat | None = None  # of a stall, a wait, the gap in a trickle, or Retry-After
     seen: NonNegativeInt = 0  # requests counted so far
+    body: str = '{"models": [null, {"name": 7, "size": "large", "expires_at": []}]}'  # of a malformed reply
 
     def strikes(self, stage: Stage, instance: int, prompt: str) -> bool:
         """Count a request, and say whether it is hit."""
-        if stage != self.during or self.instance not in (None, instance) or self.prompt not in prompt:
+        during = _OWN_STAGES.get(self.kind, self.during)
+        if stage != during or self.instance not in (None, instance) or self.prompt not in prompt:
             return False
         with _COUNTING:
             self.seen += 1
@@ -52,6 +76,9 @@ class Fault:
         """Raise the error, if this fault is one that comes instead of a reply."""
         if self.kind == "html":
             abort(Response(_GATEWAY_PAGE, 502, mimetype="text/html"))
+        if self.kind in ("malformed", "null_response"):
+            body = self.body if self.kind == "malformed" else _NULL_RESPONSES.get(request.path, "null")
+            abort(Response(f"{body}\n", mimetype="application/json"))
         if self.kind == "429":
             raise ApiError(429, "too many requests", {"Retry-After": f"{self._seconds_or(1):.0f}"})
         messages = {

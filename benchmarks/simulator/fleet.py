@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
+import re
 import threading
-from dataclasses import field
+from dataclasses import field, replace
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 from pydantic import (
-    BeforeValidator,
     Field,
     NonNegativeFloat,
     NonNegativeInt,
@@ -25,30 +25,24 @@ from plugins.module_utils._text import did_you_mean
 from plugins.plugin_utils._yaml import read_yaml
 
 from .faults import Faults
+from .instance import Instance
 from .model import Model, fingerprint
 from .schema import CHECKED, explain
 
 _STORE_LOCK = threading.RLock()
 
 
-def _switch(when_true: float) -> BeforeValidator:
-    """Accept true and false for a factor."""
-    return BeforeValidator(lambda value: (when_true if value else 1) if isinstance(value, bool) else value)
-
-
 @dataclass(config=CHECKED)
-class Instance:
-    """How one instance differs from a healthy one. A slowdown is a factor, or true for a typical one."""
+class OpenAIStyle:
+    """The ways in which servers of the OpenAI API differ."""
 
-    speed: PositiveFloat = 1.0
-    oversubscribed: Annotated[float, Field(ge=1), _switch(50)] = 1.0  # unless num_thread is given, and fits
-    cores: PositiveInt | None = None
-    interference: Annotated[float, Field(ge=1), _switch(2)] = 1.0  # while another instance generates
-
-    def pace(self, num_thread: int | None, disturbed: bool) -> float:
-        """The factor on every speed."""
-        fits = bool(num_thread and num_thread <= (self.cores or num_thread))
-        return self.speed / (1 if fits else self.oversubscribed) / (self.interference if disturbed else 1)
+    thinking: Literal["reasoning", "reasoning_content", "parts", "hidden"] = "reasoning"
+    chunk_tokens: PositiveInt = 1
+    call_fragments: bool = False
+    usage: bool = True
+    reasoning_tokens: bool = False  # whether usage tells how many of its tokens were thinking
+    timings: bool = True
+    refuses: list[str] = field(default_factory=list)  # fields of a request
 
 
 @dataclass(config=CHECKED)
@@ -82,19 +76,33 @@ class Fleet:
     pull_gb_per_sec: PositiveFloat = 1.0
     api_key: str = field(default="", repr=False)
     any_model: bool = False  # on /v1, an unknown name means the first model, as with llama-server
+    speed: PositiveFloat = 1.0  # a factor on every instance
+    use_difficulty: bool = False
+    use_usual_tokens: bool = False
+    openai: OpenAIStyle = field(default_factory=OpenAIStyle)
 
     def __post_init__(self) -> None:
         declared, self.models = self.models, []
         for model in sorted(declared, key=lambda model: (bool(model.copy_of), bool(model.weights))):  # owners first
             if self.find(model.name):
                 raise InputError(f"The fleet lists {model.name} twice.")
-            self.add(model)
+            self.lengths(self.add(model))  # refuses a length of 0 now, and not at the first request
         self.models = [self[model.name] for model in declared]
 
     def __getitem__(self, name: str) -> Model:
         if model := self.find(name):
             return model
         raise InputError(f"The fleet has no model {name}.{did_you_mean(name, (m.name for m in self.models))}")
+
+    @property
+    def runs_llama_server(self) -> bool:
+        """Whether this is Ollama 0.30 or later."""
+        return [int(number) for number in re.findall(r"\d+", self.version)[:2]] >= [0, 30]
+
+    def lengths(self, model: Model) -> ReplyTokens:
+        """The fleet's reply lengths, with a model's own in their place."""
+        own = {str(kind): tokens for kind, tokens in model.reply_tokens.items()}
+        return replace(self.reply_tokens, **own) if own else self.reply_tokens
 
     def find(self, name: str) -> Model | None:
         """The installed model that Ollama would take a name for."""

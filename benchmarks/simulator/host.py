@@ -11,12 +11,15 @@ from typing import Any
 from plugins.module_utils._servers.names import display, is_cloud
 
 from .answers import Answers
-from .client import ApiError
+from .client import ApiError, Client
 from .faults import Fault, Stage, first_to_strike
 from .fleet import Fleet
+from .instance import Instance
 from .log import Event
 from .model import Model
-from .runners import Scheduler
+from .scheduler import Scheduler
+
+_THAW_POLL = 0.02  # real seconds
 
 
 @dataclass
@@ -34,6 +37,14 @@ class Node:
         self.host, self.index = host, index
         self.scheduler = Scheduler(index, host.fleet, host.log)
         self.noise = random.Random(f"{host.fleet.seed}/{index}")
+
+    @property
+    def settings(self) -> Instance:
+        return self.host.fleet.instance(self.index)
+
+    def wait_while_frozen(self, client: Client, generating: bool) -> None:
+        while self.settings.frozen is True or (generating and self.settings.frozen):
+            client.pause(_THAW_POLL)
 
     def installed(self, name: str) -> Model:
         """The model to describe or run. A request that Ollama would pass to its cloud is logged and refused."""
@@ -62,7 +73,7 @@ class Node:
     def pace(self, num_thread: int | None) -> float:
         """The factor on every speed at this moment."""
         disturbed = any(index != self.index for index in self.host.generating)
-        return self.host.fleet.instance(self.index).pace(num_thread, disturbed)
+        return self.host.fleet.speed * self.settings.pace(num_thread, disturbed)
 
     @contextmanager
     def generating(self) -> Iterator[None]:

@@ -6,22 +6,28 @@ import math
 import re
 from collections.abc import Callable, Generator
 from contextlib import closing
+from dataclasses import replace
 from datetime import UTC, datetime
 from typing import Annotated, Any, Literal
 
 from flask import Blueprint, Response, jsonify
 from pydantic import AfterValidator, BaseModel, StrictBool, StrictFloat
 
+from plugins.module_utils._types.task import ToolCall
+
 from . import web
 from .client import ApiError
-from .generation import Done, Generation, Query, Stream, Token
+from .generation import Generation
+from .messages import Message, Wrapped, call_id, conversation, offered
+from .query import Done, Query, Stream, gather, joined
 
 routes = Blueprint("inference", __name__)
 
 _UNITS = {"ns": 1e-9, "us": 1e-6, "µs": 1e-6, "ms": 1e-3, "s": 1, "m": 60, "h": 3600}
 _SPAN = rf"(\d+\.?\d*|\.\d+)({'|'.join(_UNITS)})"
 
-Wording = Callable[[str, str], dict[str, Any]]  # a chunk's fields, from its text and its thinking
+Calls = tuple[ToolCall, ...]
+Wording = Callable[[str, str, Calls], dict[str, Any]]  # a chunk's fields, from its text, thinking and calls
 
 
 def _seconds(keep_alive: float | str) -> float:
@@ -34,59 +40,25 @@ def _seconds(keep_alive: float | str) -> float:
     return math.inf if keep_alive < 0 else keep_alive
 
 
-class Message(BaseModel):
-    role: str
-    content: str | list[dict[str, Any]] | None = None
-
-    @property
-    def text(self) -> str:
-        if isinstance(self.content, list):
-            return "\n".join(str(part.get("text", "")) for part in self.content)
-        return self.content or ""
-
-
 class _Request(BaseModel):
     model: str = ""
     prompt: str = ""
     system: str = ""
     messages: list[Message] = []
+    tools: list[Wrapped] = []
     options: dict[str, Any] = {}
     keep_alive: Annotated[StrictFloat | str, AfterValidator(_seconds)] | None = None
-    think: StrictBool | Literal["low", "medium", "high"] | None = None
+    think: StrictBool | Literal["low", "medium", "high", "max"] | None = None
     stream: StrictBool = True
     truncate: StrictBool = True
     shift: StrictBool = True
-
-
-def conversation(messages: list[Message]) -> dict[str, Any]:
-    """The prompt, context and system text of a query. The question is the last message of the user."""
-    turns = [message for message in messages if message.role != "system"]
-    asked = next((message for message in reversed(turns) if message.role == "user"), None)
-    return {
-        "prompt": (asked and asked.text) or ("\n" if messages else ""),
-        "context": "".join(f"{message.text}\n" for message in turns if message is not asked),
-        "system": "\n".join(message.text for message in messages if message.role == "system"),
-    }
-
-
-def gather(stream: Stream) -> tuple[str, str, Done | None]:
-    """A whole reply's text, thinking and end."""
-    tokens: list[Token] = []
-    done = None
-    for piece in stream:
-        if isinstance(piece, Done):
-            done = piece
-        else:
-            tokens += piece
-    text, thinking = ("".join(text for thought, text in tokens if thought is kind) for kind in (False, True))
-    return text, thinking, done
 
 
 @routes.post("/api/generate")
 def generate() -> Response:
     asked = web.body(_Request)
 
-    def wording(text: str, thinking: str) -> dict[str, Any]:
+    def wording(text: str, thinking: str, _: Calls) -> dict[str, Any]:
         return {"response": text, **_thinking(thinking)}
 
     return _answer(asked, "generate", {"prompt": asked.prompt, "system": asked.system}, wording)
@@ -96,12 +68,14 @@ def generate() -> Response:
 def chat() -> Response:
     asked = web.body(_Request)
 
-    def wording(text: str, thinking: str) -> dict[str, Any]:
-        return {"message": {"role": "assistant", "content": text, **_thinking(thinking)}}
+    def wording(text: str, thinking: str, calls: Calls) -> dict[str, Any]:
+        made = [{"id": call_id(), "function": {"index": index, **vars(call)}} for index, call in enumerate(calls)]
+        more = {**_thinking(thinking), **({"tool_calls": made} if made else {})}
+        return {"message": {"role": "assistant", "content": text, **more}}
 
     if not asked.model:
         raise ApiError(400, "model is required")
-    return _answer(asked, "chat", conversation(asked.messages), wording)
+    return _answer(asked, "chat", conversation(asked.messages, dict), wording)
 
 
 @routes.post("/api/embed")
@@ -116,18 +90,25 @@ def embed() -> Response:
 def _answer(asked: _Request, verb: str, texts: dict[str, Any], wording: Wording) -> Response:
     node = web.node()
 
-    def chunk(text: str = "", thinking: str = "", done: Done | None = None) -> dict[str, Any]:
+    def chunk(text: str = "", thinking: str = "", done: Done | None = None, calls: Calls = ()) -> dict[str, Any]:
         ending = {"done": True, "done_reason": done.reason, **done.metrics} if done else {"done": False}
         now = datetime.now(UTC).isoformat().replace("+00:00", "Z")
-        return {"model": asked.model, "created_at": now, **wording(text, thinking), **ending}
+        return {
+            "model": asked.model,
+            "created_at": now,
+            **wording(text, thinking, done.calls if done else calls),
+            **ending,
+        }
 
     def lines(stream: Stream) -> Generator[str, None, None]:
         with closing(stream):
             for piece in stream:
-                if isinstance(piece, Done):
-                    yield web.line(chunk(done=piece))
+                if not isinstance(piece, Done):
+                    yield "".join(web.line(chunk(*joined([token]))) for token in piece)
+                elif piece.calls and not node.host.fleet.runs_llama_server:
+                    yield web.line(chunk(calls=piece.calls)) + web.line(chunk(done=replace(piece, calls=())))
                 else:
-                    yield "".join(web.line(chunk("", text) if thought else chunk(text)) for thought, text in piece)
+                    yield web.line(chunk(done=piece))
 
     if not texts["prompt"] and asked.keep_alive == 0:
         node.scheduler.unload(node.installed(asked.model))
@@ -138,6 +119,8 @@ def _answer(asked: _Request, verb: str, texts: dict[str, Any], wording: Wording)
     query = Query(
         model,
         **texts,
+        chat=verb == "chat",
+        tools=offered(asked.tools, model) if verb == "chat" else [],
         **asked.model_dump(include={"options", "keep_alive", "think", "truncate", "shift"}, warnings=False),
     )
     stream = Generation(node, web.client(), query).run()

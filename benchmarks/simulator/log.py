@@ -24,6 +24,8 @@ class Event:
     task: str = ""
     fault: str = ""
     outcome: str = ""  # stop, length, done, failed or disconnected; for an unload, its cause
+    system: str = ""
+    tools: list[str] = field(default_factory=list)  # the names of those that were offered
 
     def finish(self, outcome: str) -> None:
         """Close the event, unless it is closed already."""

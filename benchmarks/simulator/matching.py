@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import logging
 import re
-from collections.abc import Iterable
+from collections.abc import Sequence
 
 import numpy as np
 from rapidfuzz import process
@@ -26,7 +26,10 @@ _BUCKETS = 512
 class Matcher:
     """Tries in turn: the exact text, without LaTeX, contained in the prompt, within 30% edit distance."""
 
-    def __init__(self, tasks: Iterable[Task]) -> None:
+    def __init__(self, tasks: Sequence[Task]) -> None:
+        self.with_prompt: dict[str, list[Task]] = {}
+        for task in tasks:
+            self.with_prompt.setdefault(task.prompt, []).append(task)
         wordings = [(text, task) for task in tasks for text in (task.prompt, _bare_problem(task))][::-1]
         self._verbatim = dict(wordings)  # case and indentation can be all that tells two programs apart
         self._exact = {_folded(text): task for text, task in self._verbatim.items()}

@@ -20,6 +20,7 @@ from .app import create_app
 from .fleet import Fleet
 from .host import Host, Node
 from .log import Event, answer_counts
+from .model import GB
 
 _logger = logging.getLogger(__name__)
 _POLL = 0.02  # real seconds between looks at expiry and at a request to stop
@@ -35,7 +36,7 @@ class _Handler(WSGIRequestHandler):
 
 class _Server(ThreadedWSGIServer):
     def __init__(self, node: Node, address: str, port: int) -> None:
-        self._node = node
+        self.node = node
         self._connections: set[socket.socket] = set()
         # Werkzeug would end the process over a port in use, so it gets a bound socket.
         family = socket.AF_INET6 if ":" in address else socket.AF_INET
@@ -54,7 +55,7 @@ class _Server(ThreadedWSGIServer):
         super().close_request(request)
 
     def service_actions(self) -> None:
-        self._node.scheduler.resident()
+        self.node.scheduler.resident()
 
     def stop(self) -> None:
         self.shutdown()
@@ -119,6 +120,14 @@ class Simulator:
         """As if killed: connections drop and runners are lost."""
         if server := self._servers.pop(index, None):
             server.stop()
+
+    def kill_runner(self, index: int, name: str) -> None:
+        """Kill a loaded model's process. /api/ps lists it until a request finds it dead."""
+        self._servers[index].node.scheduler.kill(self.fleet[name])
+
+    def ram_gb(self, index: int) -> float:
+        """The RAM that an instance's runners really hold, with the old prompts that /api/ps leaves out."""
+        return self._servers[index].node.scheduler.ram_bytes() / GB
 
     def __enter__(self) -> Self:
         try:

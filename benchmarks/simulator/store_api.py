@@ -28,7 +28,6 @@ _LONGEST_DURATION = 2**63 / 1e9  # seconds: Go's limit, about 292 years
 _STARTED = datetime.now(UTC)
 _VALID_NAME = re.compile(r"(\w[\w.:-]*/){0,2}\w[\w.-]{0,79}(:\w[\w.-]{0,79})?", re.ASCII)
 _PULL_STEPS = 10
-_BILLION_PARAMETERS_PER_GB = 1.65  # at four bits
 
 Progress = Generator[dict[str, Any], None, None]
 
@@ -41,6 +40,7 @@ class _Request(BaseModel):
     parameters: dict[str, Any] = {}
     system: str = ""
     stream: bool = True
+    verbose: bool = False
 
 
 @routes.get("/api/version")
@@ -59,6 +59,7 @@ def tags() -> Response:
             "modified_at": (_STARTED + timedelta(milliseconds=age)).isoformat(),
             "size": 384 if _remote(model) else round(model.size_gb * GB),
             "digest": model.digest(fleet.seed),
+            **({"capabilities": model.abilities()} if fleet.runs_llama_server else {}),
         }
         for age, model in enumerate(fleet.models)
     ]
@@ -68,24 +69,27 @@ def tags() -> Response:
 @routes.get("/api/ps")
 def ps() -> Response:
     web.misbehave("list")
+    web.misbehave("ps")
+    node = web.node()
     entries = [
         {
             **_summary(runner.model),
             "size": runner.size,
-            "size_vram": 0,
+            "size_vram": runner.size_vram,
             "digest": runner.digest,
             "expires_at": _timestamp(min(runner.expires, time.time() + _LONGEST_DURATION)),
             "context_length": runner.context_length,
         }
-        for runner in sorted(web.node().scheduler.resident(), key=lambda runner: -runner.expires)
+        for runner in sorted(node.scheduler.resident(), key=lambda runner: -runner.expires)
+        if runner.ready or not node.host.fleet.runs_llama_server
     ]
     return jsonify(models=entries)
 
 
 @routes.post("/api/show")
 def show() -> Response:
-    node = web.node()
-    model = node.installed(_valid(web.body(_Request).model))
+    asked, node = web.body(_Request), web.node()
+    model = node.installed(_valid(asked.model))
     web.misbehave("show", model)
     parameters = [
         (key, json.dumps(item))
@@ -101,12 +105,8 @@ def show() -> Response:
         *([f'SYSTEM """{model.system}"""'] if model.system else []),
         *(f"PARAMETER {key} {value}" for key, value in parameters),
     ]
-    shape = {
-        "context_length": model.context_length,
-        "block_count": model.block_count,
-        "embedding_length": model.embedding_length,
-        "attention.head_count": model.head_count,
-        "attention.head_count_kv": model.head_count_kv,
+    info = {
+        key: None if isinstance(value, list) and not asked.verbose else value for key, value in model.info().items()
     }
     fields = {
         "modelfile": "\n".join(modelfile) + "\n",
@@ -114,10 +114,7 @@ def show() -> Response:
         "template": "{{ .Prompt }}",
         "system": model.system,
         "details": {**_summary(model)["details"], "parent_model": model.parent and display(model.parent)},
-        "model_info": {
-            "general.architecture": model.family,
-            **{f"{model.family}.{key}": value for key, value in shape.items()},
-        },
+        "model_info": info,
         "capabilities": model.abilities(),
         "modified_at": _STARTED.isoformat(),
         **_remote(model),
@@ -227,13 +224,14 @@ def _valid(name: str) -> str:
 
 
 def _summary(model: Model) -> dict[str, Any]:
+    count = model.info()["general.parameter_count"] or 0
     details = {
         "parent_model": "",
         "format": "gguf",
         "family": model.family,
         "families": [model.family],
-        "parameter_size": f"{model.size_gb * _BILLION_PARAMETERS_PER_GB:.1f}B",
-        "quantization_level": "Q4_K_M",
+        "parameter_size": f"{count / 1e9:.1f}B" if count >= 1e9 else f"{count / 1e6:.2f}M",
+        "quantization_level": model.quantization,
     }
     return {"name": display(model.name), "model": display(model.name), "details": details}
 

@@ -5,10 +5,12 @@ from pathlib import Path
 
 import pytest
 
-from benchmarks.simulator import Fleet, Model, ReplyTokens
-from benchmarks.simulator.answers import Answers, answer
+from benchmarks.simulator import Fleet, Model
+from benchmarks.simulator.answers import Answers
 from benchmarks.simulator.matching import Matcher
+from benchmarks.simulator.query import Query
 from benchmarks.simulator.texts import count_tokens, tokenize
+from benchmarks.simulator.wording import answer
 from plugins.module_utils._grading.checks import grade
 from plugins.module_utils._grading.form import FORM_TASKS
 from plugins.module_utils._types.task import PASSED, WRONG, Task
@@ -23,12 +25,12 @@ def number_task(prompt, expect="116"):
 
 def replies(model, prompts, request_seed=1, **settings):
     answers = Answers(Fleet([model], **settings), None, ())
-    return [answers.reply(model, prompt, request_seed) for prompt in prompts]
+    return [answers.reply(Query(model, prompt), request_seed) for prompt in prompts]
 
 
 @pytest.mark.parametrize(("right", "status"), [(True, PASSED), (False, WRONG)])
 def test_every_builtin_task_is_graded_as_the_simulator_meant(right, status):
-    verdicts = {task.id: grade(task, answer(task, right, ReplyTokens(), random.Random(task.id))) for task in TASKS}
+    verdicts = {task.id: grade(task, answer(task, right, 70, random.Random(task.id))) for task in TASKS}
     assert {name: verdict for name, verdict in verdicts.items() if verdict.status != status} == {}
 
 
@@ -38,7 +40,7 @@ def test_every_builtin_prompt_finds_its_own_task():
 
 
 def test_answers_are_padded_to_their_length():
-    assert count_tokens(answer(number_task("Q"), True, ReplyTokens(), random.Random(0))) in (39, 40)
+    assert count_tokens(answer(number_task("Q"), True, 40, random.Random(0))) in (39, 40)
 
 
 @pytest.mark.parametrize(
@@ -46,13 +48,13 @@ def test_answers_are_padded_to_their_length():
 )
 def test_a_wrong_number_is_one_more(expect, reference, wrong):
     task = replace(number_task("Q", expect), reference=reference)
-    assert answer(task, False, ReplyTokens(checked_other=0), random.Random(0)) == wrong
+    assert answer(task, False, 0, random.Random(0)) == wrong
 
 
 def test_a_task_without_a_reference_is_never_counted_right():
     model = Model("m", success_rate=1)
     task = Task("t/1", "coding", "Write f.", {"type": "code", "function": "f"})
-    assert Answers(Fleet([model]), [task], ()).reply(model, task.prompt, 1).right is False
+    assert Answers(Fleet([model]), [task], ()).reply(Query(model, task.prompt), 1).right is False
 
 
 def test_success_rate_by_category():

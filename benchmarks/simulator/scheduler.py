@@ -7,72 +7,22 @@ import threading
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, field
 from typing import Any
 
+from plugins.module_utils._errors import InputError
 from plugins.module_utils._servers.names import display
 
 from .client import ApiError, Client
 from .fleet import Fleet
 from .log import Event
 from .model import GB, Model
+from .runner import POLL, Runner, Turns
 
 DEFAULT_KEEP_ALIVE = 300.0
-_LOAD_OPTIONS = ("num_ctx", "num_batch", "num_thread", "use_mmap", "main_gpu", "num_gpu")
+_LOAD_OPTIONS = ("num_ctx", "num_batch", "num_thread", "use_mmap", "main_gpu", "num_gpu", "shift")
 _LOAD_DEFAULTS = {"num_batch": 512, "num_thread": 0, "main_gpu": 0, "num_gpu": -1}
 _UNLOAD_SECONDS = 0.1
 _WARM_SECONDS = 0.02  # what `load_duration` reads when the model is loaded
-_POLL = 0.002  # real seconds
-
-
-class Turns:
-    """A resource that serves one request at a time.
-
-    A wait is measured in the simulated work done meanwhile: dividing real time by a small
-    time scale would turn a thread switch into seconds of contention.
-    """
-
-    def __init__(self) -> None:
-        self._lock = threading.Lock()
-        self.worked = 0.0
-
-    @contextmanager
-    def take(self, client: Client) -> Iterator[float]:
-        """Wait for a turn, and give the simulated seconds that this took."""
-        before = self.worked
-        queued = not self._lock.acquire(blocking=False)
-        while queued and not self._lock.acquire(timeout=_POLL):
-            client.pause()
-        try:
-            if queued:
-                client.pause()
-            yield self.worked - before
-        finally:
-            self._lock.release()
-
-
-@dataclass
-class Runner:
-    """Loaded weights. Keep-alive runs on the wall clock, since clients read and restore `expires_at`."""
-
-    model: Model  # the name that loaded it
-    blob: str
-    digest: str
-    options: dict[str, Any]
-    keep_alive: float
-    expires: float = 0
-    users: int = 1
-    ready: bool = False
-    cached_prompt: str = ""
-    turns: Turns = field(default_factory=Turns)
-
-    @property
-    def context_length(self) -> int:
-        return min(self.options["num_ctx"], self.model.context_length)
-
-    @property
-    def size(self) -> int:
-        return self.model.resident_bytes(self.options["num_ctx"])
 
 
 class Scheduler:
@@ -96,8 +46,20 @@ class Scheduler:
         with self._lock:
             self.resident()
             runner = self._runners.get(model.blob(self._fleet.seed))
-            leaving = runner and not runner.keep_alive and not runner.users
-            return not (runner and runner.ready and not leaving and runner.options == _load_options(options))
+            if not runner or runner.dead or not (runner.keep_alive or runner.users):
+                return True
+            return not runner.ready or runner.options != self._load_options(model, options)
+
+    def ram_bytes(self) -> int:
+        return sum(runner.ram_bytes for runner in self.resident())
+
+    def out_of_memory(self) -> bool:
+        return self.ram_bytes() > self._fleet.memory_gb * GB
+
+    def kill(self, model: Model) -> None:
+        if not (runner := self._runners.get(model.blob(self._fleet.seed))):
+            raise InputError(f"{model.name} is not loaded on instance {self._index}.")
+        runner.dead = True
 
     def unload(self, model: Model) -> None:
         """Let a runner go soon after its last request ends."""
@@ -107,9 +69,9 @@ class Scheduler:
 
     @contextmanager
     def runner(
-        self, model: Model, options: dict[str, Any], keep_alive: float | None, client: Client
+        self, model: Model, options: dict[str, Any], keep_alive: float | None, client: Client, fails: bool = False
     ) -> Iterator[tuple[Runner, float]]:
-        """A runner for one request, and the simulated seconds that it took to get."""
+        """A runner for one request, and the simulated seconds that it took to get. With `fails`, a load does."""
         seconds = _WARM_SECONDS
         client.spend(seconds)
         runner = self._reuse(model, options)
@@ -119,7 +81,7 @@ class Scheduler:
                 seconds += waited
                 if not runner:
                     runner = self._new_runner(model, options, keep_alive)
-                    seconds += self._make_room(runner, client) + self._load(runner, client)
+                    seconds += self._make_room(runner, client) + self._load(runner, client, fails)
         if keep_alive is not None:
             runner.keep_alive = keep_alive
         try:
@@ -140,18 +102,36 @@ class Scheduler:
     def _new_runner(self, model: Model, options: dict[str, Any], keep_alive: float | None) -> Runner:
         seconds = DEFAULT_KEEP_ALIVE if keep_alive is None else keep_alive
         seed = self._fleet.seed
-        return Runner(model, model.blob(seed), model.digest(seed), _load_options(options), seconds)
+        size = model.resident_bytes(options["num_ctx"], self._fleet.instance(self._index).num_parallel)
+        return Runner(model, model.blob(seed), model.digest(seed), self._load_options(model, options), seconds, size)
+
+    def _load_options(self, model: Model, options: dict[str, Any]) -> dict[str, Any]:
+        """The options that a runner is started with; asking for others reloads it."""
+        given = {key: options[key] for key in _LOAD_OPTIONS if options.get(key) not in (None, _LOAD_DEFAULTS.get(key))}
+        if self._fleet.runs_llama_server:
+            given["num_ctx"] = min(given["num_ctx"], model.context_length)
+        return given
+
+    def _on_gpu(self, new: Runner, runners: list[Runner]) -> int:
+        """The bytes of a new runner that go to the GPU."""
+        if new.options.get("num_gpu") == 0:
+            return 0
+        if new.model.gpu_share is not None:
+            return round(new.size * new.model.gpu_share)
+        taken = sum(runner.size_vram for runner in runners if not runner.dead)
+        return max(min(new.size, round(self._fleet.instance(self._index).vram_gb * GB) - taken), 0)
 
     def _make_room(self, new: Runner, client: Client) -> float:
         """Evict one runner after another, each when it falls idle, until the new one fits."""
         waited = 0.0
         while victim := self._victim(new):
             before = victim.turns.worked
-            while not self._drop_if_idle(victim, "reloaded" if victim.blob == new.blob else "evicted"):
-                client.pause(_POLL)
+            cause = "died" if victim.dead else "reloaded" if victim.blob == new.blob else "evicted"
+            while not self._drop_if_idle(victim, cause):
+                client.pause(POLL)
             waited += victim.turns.worked - before
-        if new.size > self._fleet.memory_gb * GB:
-            needed, free = new.size / 2**30, self._fleet.memory_gb * GB / 2**30
+        if new.ram_bytes > self._fleet.memory_gb * GB and not self._fleet.runs_llama_server:
+            needed, free = new.ram_bytes / 2**30, self._fleet.memory_gb * GB / 2**30
             message = f"model requires more system memory ({needed:.1f} GiB) than is available ({free:.1f} GiB)"
             raise ApiError(500, message)
         return waited
@@ -159,12 +139,13 @@ class Scheduler:
     def _victim(self, new: Runner) -> Runner | None:
         runners = self.resident()
         twin = next((runner for runner in runners if runner.blob == new.blob), None)
-        fits = sum(runner.size for runner in runners) + new.size <= self._fleet.memory_gb * GB
+        new.size_vram = self._on_gpu(new, runners)
+        fits = self._fleet.runs_llama_server or self.ram_bytes() + new.ram_bytes <= self._fleet.memory_gb * GB
         if twin or (fits and len(runners) < self._fleet.max_loaded):
             return twin
         return min(runners, key=lambda runner: (runner.users > 0, runner.keep_alive, runner.blob), default=None)
 
-    def _load(self, runner: Runner, client: Client) -> float:
+    def _load(self, runner: Runner, client: Client, fails: bool) -> float:
         options = {**runner.options, "keep_alive": -1 if runner.keep_alive == math.inf else runner.keep_alive}
         event = Event(self._index, "load", display(runner.model.name), options=options)
         self._log.append(event)
@@ -173,10 +154,14 @@ class Scheduler:
             self._runners[runner.blob] = runner
         try:
             client.spend(runner.model.load_time())
-        except ConnectionError:
+            if fails or self.out_of_memory():
+                process = "llama-server" if self._fleet.runs_llama_server else "llama runner"
+                cause = "error loading model" if fails else "signal: killed"
+                raise ApiError(500, f"{process} process has terminated: {cause}")
+        except (ConnectionError, ApiError) as error:
             with self._lock:
                 del self._runners[runner.blob]
-            event.finish("disconnected")
+            event.finish("failed" if isinstance(error, ApiError) else "disconnected")
             raise
         self._loads.worked += runner.model.load_time()
         runner.ready = True
@@ -194,8 +179,3 @@ class Scheduler:
         event = Event(self._index, "unload", display(runner.model.name))
         event.finish(cause)
         self._log.append(event)
-
-
-def _load_options(options: dict[str, Any]) -> dict[str, Any]:
-    """The options that a runner is started with; asking for others reloads it."""
-    return {key: options[key] for key in _LOAD_OPTIONS if options.get(key) not in (None, _LOAD_DEFAULTS.get(key))}
