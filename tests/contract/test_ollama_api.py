@@ -131,6 +131,34 @@ def test_chat_and_generate_agree(api):
     assert "".join(chunk["message"]["content"] for chunk in chunks) == api.ask(SMALLEST, STORY)["response"]
 
 
+def test_chat_reads_a_shared_system_text_once(api):
+    def chat(question):
+        messages = [{"role": "system", "content": "Be brief and kind. " * 30}, {"role": "user", "content": question}]
+        return api.post("/api/chat", model=SMALLEST, messages=messages, options=OPTIONS, stream=False).json()
+
+    first, second = chat(STORY), chat("Name a tree.")
+    assert (second["message"]["role"], second["done"], set(second) >= METRICS) == ("assistant", True, True)
+    assert second["prompt_eval_count"] > 100
+    assert second["prompt_eval_duration"] < first["prompt_eval_duration"]
+
+
+@pytest.mark.parametrize("path", ["/api/chat", "/v1/chat/completions"])
+def test_tools_are_refused_without_the_capability_and_before_any_load(api, path):
+    unload_all(api)
+    tools = [{"type": "function", "function": {"name": "now", "parameters": {"type": "object", "properties": {}}}}]
+    response = api.post(path, model=SMALLEST, messages=[{"role": "user", "content": "Hi"}], tools=tools)
+    error = response.json()["error"]
+    message = error if path == "/api/chat" else error["message"]
+    assert (response.status_code, message) == (400, f"registry.ollama.ai/library/{SMALLEST} does not support tools")
+    assert not api.ps()
+
+
+def test_quantizations_share_a_parameter_count(api):
+    shown = [api.show(name) for name in (OTHER, THIRD)]
+    assert len({each["model_info"]["general.parameter_count"] for each in shown}) == 1
+    assert len({each["details"]["quantization_level"] for each in shown}) == 2
+
+
 def test_the_end_of_text_counts_as_a_token(api):
     *chunks, last = lines(api.generate(SMALLEST, "Hi", {"num_predict": 400}))
     assert (last["done_reason"], last["eval_count"]) == ("stop", len(chunks) + 1)

@@ -57,6 +57,39 @@ def test_a_task_without_a_reference_is_never_counted_right():
     assert Answers(Fleet([model]), [task], ()).reply(Query(model, task.prompt), 1).right is False
 
 
+@pytest.mark.parametrize(
+    "rules",
+    [
+        {"words": [1, 500]},
+        {"lines": [2, 10**6]},
+        {"exclude": ["pear"]},
+        {"include": ["none"]},
+        {"starts_with": "It"},
+        {"case": "lower"},
+    ],
+)
+@pytest.mark.parametrize("tokens", [0, 40])
+def test_a_wrong_reply_breaks_even_a_loose_rule(rules, tokens):
+    task = Task("t/1", "general", "Q", {"type": "rules", "rules": rules}, "fine")
+    assert grade(task, answer(task, False, tokens, random.Random(0))).status == WRONG
+
+
+def test_a_choice_is_answered_by_its_letter():
+    task = Task("t/1", "general", "Q", {"type": "choice", "options": ["x", "y", "z"], "expect": 2})
+    assert [answer(task, right, 0, random.Random(0)) for right in (True, False)] == ["C", "A"]
+
+
+@pytest.mark.parametrize(("used", "easy", "hard", "tokens"), [(True, 0.97, 0.43, 200), (False, 0.7, 0.7, 80)])
+def test_difficulty_and_usual_length_count_when_the_fleet_asks(used, easy, hard, tokens):
+    tasks = [replace(number_task(f"Q{n}"), difficulty=(-1.0, 3.0)[n % 2], usual_tokens=100) for n in range(1000)]
+    model = Model("m", success_rate=0.7, verbosity=2)
+    answers = Answers(Fleet([model], use_difficulty=used, use_usual_tokens=used), tasks, ())
+    found = [answers.reply(Query(model, task.prompt), 1) for task in tasks]
+    shares = [sum(reply.right for reply in found[start::2]) / 500 for start in (0, 1)]
+    assert shares == pytest.approx([easy, hard], abs=0.06)
+    assert count_tokens(found[0].text) == pytest.approx(tokens, abs=1)
+
+
 def test_success_rate_by_category():
     found = replies(Model("m", success_rate={"coding": 1, "general": 0}), [task.prompt for task in TASKS])
     assert [reply.right for reply in found] == [task.category == "coding" for task in TASKS]

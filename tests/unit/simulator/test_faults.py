@@ -1,4 +1,5 @@
 import itertools
+from concurrent.futures import ThreadPoolExecutor, wait
 
 import pytest
 import requests
@@ -100,4 +101,43 @@ def test_a_failed_pull_installs_nothing(serve, kind):
     assert lines(api.post("/api/pull", model="m"))[-1] != {"status": "success"}
     assert not api.tags()
     assert api.post("/api/pull", model="m", stream=False).json() == {"status": "success"}
+    assert list(api.tags()) == ["m:latest"]
+
+
+@pytest.mark.parametrize("prompt", ["", "Hi"])
+def test_a_model_that_no_longer_loads_answers_while_it_is_loaded_and_then_only_evicts(serve, prompt):
+    simulator, api = serve(Model("m"), Model("other"), max_loaded=1)
+    api.ask("m")
+    simulator.fleet.update("m", faults=["load_fails"])
+    api.ask("m", prompt)
+    api.ask("other")
+    assert "process has terminated" in api.generate("m", prompt).json()["error"]
+    assert not api.ps()
+
+
+@pytest.mark.parametrize("frozen", [True, "generate"])
+def test_a_frozen_instance_answers_when_it_thaws(serve, frozen):
+    simulator, api = serve(Model("m"))
+    simulator.fleet.instance(0).frozen = frozen
+    with ThreadPoolExecutor() as pool:
+        listing, reply = pool.submit(api.tags), pool.submit(api.ask, "m", "Hi")
+        if frozen == "generate":
+            listing.result()
+        answered = wait([listing, reply], timeout=0.1).done
+        simulator.fleet.instance(0).frozen = False
+        assert answered == ({listing} if frozen == "generate" else set())
+        assert reply.result()["done"]
+
+
+def test_a_general_slowdown(serve):
+    simulator, api = serve(Model("m"))
+    before = api.ask("m", "Hi")["eval_duration"]
+    simulator.fleet.speed = 0.25
+    assert api.ask("m", "Hi")["eval_duration"] == pytest.approx(4 * before)
+
+
+def test_replies_of_the_wrong_shape(serve):
+    _, api = serve(faulty("null_response"), faults=[Fault("malformed", "ps", body='{"models": 3}')])
+    assert lines(api.generate("m", "Hi")) == [{"response": None, "done": True}]
+    assert api.get("/api/ps").json() == {"models": 3}
     assert list(api.tags()) == ["m:latest"]

@@ -3,6 +3,7 @@ import pytest
 from benchmarks.simulator import Fault, Fleet, Model, load_fleet
 from benchmarks.simulator.__main__ import DEMO_FLEET
 from plugins.module_utils._errors import InputError
+from plugins.module_utils._grading.form import FORM_TASKS
 
 
 def test_copies_and_aliases_take_after_their_base():
@@ -62,3 +63,22 @@ def test_the_xeon_fleet_reproduces_its_latencies(serve):
         reply = api.ask(model.name, "Hi")
         assert (reply["prompt_eval_duration"] + reply["eval_duration"]) / 1e6 == pytest.approx(model.latency_ms, 0.04)
         assert reply["prompt_eval_duration"] / 1e6 == pytest.approx(model.latency_ms / 4)
+
+
+def test_quantizations_of_one_model_describe_the_same_model(serve):
+    names = ["coder:7b", "coder:7b-instruct-q8_0", "coder:7b-base-fp16", "coder:14b", "plain:7b"]
+    _, api = serve(*(Model(name, size_gb=size) for size, name in enumerate(names, 4)), Model("mine", weights=names[1]))
+    shown = [api.show(name) for name in (*names, "mine")]
+    keys = ("general.basename", "general.finetune", "general.parameter_count")
+    identities = [[each["model_info"][key] for key in keys] for each in shown]
+    assert [identity == ["Coder", "Instruct", 7e9] for identity in identities] == [True, True, *[False] * 3, True]
+    levels = [each["details"]["quantization_level"] for each in shown]
+    assert levels == ["Q4_K_M", "Q8_0", "F16", "Q4_K_M", "Q4_K_M", "Q8_0"]
+
+
+def test_the_old_method_costs_on_the_real_fleet_what_it_did_on_real_models(serve):
+    fleet = load_fleet(DEMO_FLEET.with_name("real.yml"))
+    _, api = serve(*fleet.models, reply_tokens=fleet.reply_tokens)
+    prompts = [*(task.prompt for task in FORM_TASKS), "Hi"]
+    replies = [api.ask(model.name, prompt, think=False) for model in fleet.models for prompt in prompts]
+    assert sum(reply["total_duration"] for reply in replies) / 1e9 == pytest.approx(1120, rel=0.03)
