@@ -77,6 +77,8 @@ def test_a_wrong_reply_breaks_even_a_loose_rule(rules, tokens):
 def test_a_choice_is_answered_by_its_letter():
     task = Task("t/1", "general", "Q", {"type": "choice", "options": ["x", "y", "z"], "expect": 2})
     assert [answer(task, right, 0, random.Random(0)) for right in (True, False)] == ["C", "A"]
+    padded = [answer(task, right, 40, random.Random(0)) for right in (True, False)]
+    assert [grade(task, text).status for text in padded] == [PASSED, WRONG]
 
 
 @pytest.mark.parametrize(("used", "easy", "hard", "tokens"), [(True, 0.97, 0.43, 200), (False, 0.7, 0.7, 80)])

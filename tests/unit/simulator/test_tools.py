@@ -1,12 +1,18 @@
 import json
 from dataclasses import asdict, replace
+from pathlib import Path
 
 import ollama
 import openai
 import pytest
 
-from benchmarks.simulator import Fault, Model, OpenAIStyle
-from plugins.module_utils._types.task import Task, Tool, ToolCall, ToolResult
+from benchmarks.simulator import Fault, Fleet, Model, OpenAIStyle
+from benchmarks.simulator.answers import Answers
+from benchmarks.simulator.query import Query
+from plugins.module_utils._grading.checks import grade
+from plugins.module_utils._types.task import PASSED, WRONG, Task, Tool, ToolCall, ToolResult
+from plugins.plugin_utils._suites.builtin import BUILTIN_SUITES
+from plugins.plugin_utils._suites.loader import load_suites
 from tests.contract.plain_http import lines
 
 WEATHER = Tool("weather", "Today's weather.", {"properties": {"city": {"type": "string"}}, "required": ["city"]})
@@ -60,6 +66,16 @@ def test_a_model_can_have_the_flag_and_be_bad_at_it(serve, expect):
     for seed in range(6):
         assert calls_of(chat(api, stream=False, options={"seed": seed}).json()["message"]) != expect
     assert simulator.stats()["wrong"] == 6
+
+
+@pytest.mark.parametrize(("rate", "status"), [(1, PASSED), (0, WRONG)])
+def test_every_task_with_tools_is_graded_as_the_simulator_meant(rate, status):
+    model = caller(success_rate=rate)
+    answers = Answers(Fleet([model]), None, [TASK])
+    for task in [TASK, *(task for task in load_suites(BUILTIN_SUITES, Path()) if task.tools)]:
+        results = "\n".join(result.content for result in task.tool_results)
+        reply = answers.reply(Query(model, task.prompt, later=results, system=task.system, tools=task.tools), 1)
+        assert (reply.task, grade(task, reply.text, calls=reply.calls).status) == (task.id, status)
 
 
 def test_a_reply_that_is_cut_off_has_no_call(serve):
