@@ -2,84 +2,75 @@
 
 from __future__ import annotations
 
-import zlib
-from collections import Counter
 from pathlib import Path
+from typing import NamedTuple
 
 import yaml
 
 from . import generated_arithmetic, generated_logic
+from .builtin_order import balanced
 from .generated import Entry, generate
 
+BUILTIN_SUITES: tuple[str, ...] = ("coding", "general", "codebench", "tools")
+
 _FOLDER = Path(__file__).resolve().parents[3] / "roles" / "benchmark" / "files" / "suites"
+MEASURED_FILE = _FOLDER / "measured.yml"
 
-# Suite: its category, and the files and generators that it draws on.
-_SUITES = {
-    "coding": ("coding", ("codebench", "write", "fix", "refactor", "predict")),
-    "general": ("general", ("arithmetic", "logic", "instruct", "extract")),
-    "codebench": ("coding", ("codebench",)),
+
+class Kind(NamedTuple):
+    """What the tasks of a kind share. The wording comes first, so that the server's prompt cache can hold it."""
+
+    frame: str  # around a task's own fields
+    max_tokens: int
+
+
+_CODE = "Reply with only Python code, no comments or examples.\n"
+_ANSWER = "Reply with only the answer, no explanation.\n"
+KINDS = {
+    "codebench": Kind("Write a Python function {prompt}\nReply with only the code, no comments or examples.", 256),
+    "write": Kind(_CODE + "Write a function {prompt}", 256),
+    "fix": Kind(_CODE + "Fix this function to {prompt}:\n{code}", 192),
+    "refactor": Kind(_CODE + "Keeping its name and behaviour, rewrite this {prompt}:\n{code}", 160),
+    "predict": Kind("Reply with only the output of this Python code, no explanation.\n{code}", 64),
+    "worked": Kind('Be very brief: show only the calculation, then "Answer:" and the number.\n{prompt}', 224),
+    "question": Kind(_ANSWER + "{prompt}", 64),
+    "extract": Kind(_ANSWER + "{passage}\n{prompt}", 64),
+    "instruct": Kind(_ANSWER + "{prompt}", 80),
+    **dict.fromkeys(("choose", "arguments", "two_calls", "use_result", "no_call"), Kind("{prompt}", 160)),
 }
-BUILTIN_SUITES: tuple[str, ...] = tuple(_SUITES)
-
-_GENERATORS = {"arithmetic": generated_arithmetic.TEMPLATES, "logic": generated_logic.TEMPLATES}
-_KIND_OF_FILE = {"codebench": "write"}  # any other file is named after its kind
-
-# The wording that all tasks of a kind share, around each task's own fields.
-_FRAMES = {
-    "write": "Write a Python function {prompt}\nReply with only the code, no comments or examples.",
-    "fix": "This function should {prompt}. Fix it.\n```python\n{code}```\nReply with only the corrected code.",
-    "refactor": "Rewrite this function {prompt}. Keep its name and behaviour.\n```python\n{code}```\n"
-    "Reply with only the code.",
-    "predict": "What does this Python code print?\n```python\n{code}```\nReply with only the output.",
-    "extract": "Text: {passage}\nQuestion: {prompt}",
-}
-_AUTHORING_KEYS = ("kind", "level", "variant", "code", "passage")
+_AUTHORING_KEYS = ("kind", "code", "passage")
 
 
 def builtin_entries(name: str) -> list[Entry]:
     """The entries of one of `BUILTIN_SUITES`, in the order in which they are asked."""
-    category, _ = _SUITES[name]
-    return [
-        {key: value for key, value in task.items() if key not in _AUTHORING_KEYS}
-        | {"category": category, "prompt": _FRAMES.get(task["kind"], "{prompt}").format_map(task)}
-        for task in authored_tasks(name)
-    ]
+    category = "general" if name == "general" else "coding"
+    entries = []
+    for task in authored_tasks(name):
+        kind = KINDS[task["kind"]]
+        entry = {key: value for key, value in task.items() if key not in _AUTHORING_KEYS}
+        entry |= {"category": category, "prompt": kind.frame.format_map(task).strip()}
+        entries.append(entry if name == "codebench" else entry | {"max_tokens": kind.max_tokens})
+    return entries
 
 
 def authored_tasks(name: str) -> list[Entry]:
-    """A suite's tasks in the same order, as they were written: with `kind`, and `level` from 1 (easy) to 3."""
-    _, sources = _SUITES[name]
-    return _balanced(
-        [task | {"kind": _KIND_OF_FILE.get(source, source)} for source in sources for task in _read(source)]
-    )
+    """A suite's tasks in the same order, as they were written: with their `kind`, and without its wording."""
+    if name == "codebench":
+        return _read("codebench")
+    if name == "tools":
+        return [task | {"tools": group["tools"]} for group in _read("tools") for task in group["tasks"]]
+    if name == "coding":
+        tasks = _read("codebench", "write", "fix", "refactor", "predict")
+    else:
+        tasks = generate(generated_arithmetic.TEMPLATES + generated_logic.TEMPLATES) + _read("extract", "instruct")
+    measured = yaml.load(MEASURED_FILE.read_bytes(), Loader=yaml.CSafeLoader)
+    return balanced([task | measured.get(f"{name}/{task['id']}", {}) for task in tasks], list(KINDS))
 
 
-def _read(source: str) -> list[Entry]:
-    if source in _GENERATORS:
-        return generate(_GENERATORS[source])
-    return yaml.load((_FOLDER / f"{source}.yml").read_bytes(), Loader=yaml.CSafeLoader)
-
-
-def _balanced(tasks: list[Entry]) -> list[Entry]:
-    """Order tasks so that every prefix has about the whole's share of each level, kind, and pair of the two."""
-    queues: dict[tuple[int, str], list[Entry]] = {}
-    for task in sorted(tasks, key=_place_among_equals):
-        queues.setdefault((task["level"], task["kind"]), []).append(task)
-    totals = Counter(group for task in tasks for group in _groups((task["level"], task["kind"])))
-    owed: Counter[object] = Counter()  # how far each group lags its share, times len(tasks) to stay in integers
-    ordered = []
-    for _ in tasks:
-        owed.update(totals)
-        pair = max((pair for pair in queues if queues[pair]), key=lambda pair: sum(owed[g] for g in _groups(pair)))
-        owed.subtract(dict.fromkeys(_groups(pair), len(tasks)))
-        ordered.append(queues[pair].pop(0))
-    return ordered
-
-
-def _place_among_equals(task: Entry) -> tuple[int, int]:
-    """Scrambled, since files list the textbook tasks first; and no template twice until all have been used."""
-    return task.get("variant", 1), zlib.crc32(task["id"].encode())
-
-
-def _groups(pair: tuple[int, str]) -> tuple[object, ...]:
-    return (*pair, pair)
+def _read(*files: str) -> list[Entry]:
+    """The items of files, each of the kind that its file is named after."""
+    return [
+        {"kind": name} | item
+        for name in files
+        for item in yaml.load((_FOLDER / f"{name}.yml").read_bytes(), Loader=yaml.CSafeLoader)
+    ]

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import random
 import re
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import Any, TypeVar
 
 T = TypeVar("T")
@@ -37,22 +37,26 @@ class Dice:
 Template = Callable[[Dice], Entry]
 
 
+def worked_task(question: str, answer: int) -> Entry:
+    """A problem of several steps. It allows working, without which small models fail any second step."""
+    return {"kind": "worked", "prompt": question, "number": answer}
+
+
 def number_task(question: str, answer: int) -> Entry:
-    """A problem that allows a line of working, without which small models fail any second step."""
-    return {"prompt": f'{question}\nShow one short line of working, then write "Answer: <number>".', "number": answer}
+    """A problem that takes one step or one insight, so the reply is the number alone."""
+    return {"kind": "question", "prompt": question, "number": answer}
 
 
-def choice_task(question: str, answer: str, options: Sequence[str], noun: str) -> Entry:
+def choice_task(question: str, answer: str, options: Sequence[str]) -> Entry:
     """A problem whose reply must name `answer` and none of the other options."""
     rivals = [option for option in options if option != answer]
-    return {"prompt": f"{question}\nReply with only the {noun}.", "text": answer, "not": rivals}
+    return {"kind": "question", "prompt": question, "text": answer, "not": rivals}
 
 
-def generate(templates_by_level: Mapping[int, Sequence[Template]]) -> list[Entry]:
+def generate(templates: Iterable[Template]) -> list[Entry]:
     """The tasks of every template."""
     return [
-        {"id": f"{template.__name__}_{variant}", "level": level, "variant": variant, **entry}
-        for level, templates in templates_by_level.items()
+        {"id": f"{template.__name__}_{variant}", **entry}
         for template in templates
         for variant, entry in enumerate(_variants(template), 1)
     ]

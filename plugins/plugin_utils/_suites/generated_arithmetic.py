@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 
-from .generated import Dice, Entry, Template, number_task
+from .generated import Dice, Entry, Template, number_task, worked_task
 
 
 def seats(dice: Dice) -> Entry:
@@ -36,7 +36,7 @@ def passengers(dice: Dice) -> Entry:
 
 def rolls_left(dice: Dice) -> Entry:
     trays, each, sold = dice.between(4, 9), dice.between(8, 12), dice.between(13, 29)
-    return number_task(
+    return worked_task(
         f"A baker fills {trays} trays with {each} rolls each and sells {sold} rolls. How many rolls are left?",
         trays * each - sold,
     )
@@ -45,7 +45,7 @@ def rolls_left(dice: Dice) -> Entry:
 def tickets(dice: Dice) -> Entry:
     adults, children = dice.between(2, 4), dice.between(5, 7)
     full, reduced = dice.between(11, 16), dice.between(4, 9)
-    return number_task(
+    return worked_task(
         f"An adult ticket costs ${full} and a child ticket ${reduced}. "
         f"How many dollars do {adults} adults and {children} children pay in total?",
         adults * full + children * reduced,
@@ -54,7 +54,7 @@ def tickets(dice: Dice) -> Entry:
 
 def discount(dice: Dice) -> Entry:
     price, percent, delivery = 20 * dice.between(3, 12), dice.pick((10, 15, 20, 25)), dice.between(4, 9)
-    return number_task(
+    return worked_task(
         f"A ${price} lamp is sold at {percent}% off. Delivery then adds ${delivery}. What is the total in dollars?",
         price * (100 - percent) // 100 + delivery,
     )
@@ -62,7 +62,7 @@ def discount(dice: Dice) -> Entry:
 
 def fuel(dice: Dice) -> Entry:
     per_litre, litres, wanted = dice.between(11, 16), dice.between(3, 6), dice.between(7, 12)
-    return number_task(
+    return worked_task(
         f"A van drives {per_litre * litres} km on {litres} litres of fuel. "
         f"How many km does it drive on {wanted} litres?",
         per_litre * wanted,
@@ -72,7 +72,7 @@ def fuel(dice: Dice) -> Entry:
 def stamps(dice: Dice) -> Entry:
     first, second, third = dice.names(3)
     count, times, fewer = dice.between(6, 15), dice.between(3, 5), dice.between(4, 9)
-    return number_task(
+    return worked_task(
         f"{first} has {count} stamps. {second} has {times} times as many. {third} has {fewer} fewer than {second}. "
         "How many stamps do the three have together?",
         count + 2 * times * count - fewer,
@@ -81,7 +81,7 @@ def stamps(dice: Dice) -> Entry:
 
 def savings(dice: Dice) -> Entry:
     saved, weekly, weeks = dice.between(21, 60), dice.between(6, 15), dice.between(7, 14)
-    return number_task(
+    return worked_task(
         f"{dice.names(1)[0]} has ${saved} and saves ${weekly} a week. "
         f"How many weeks does it take to afford a ${saved + weekly * weeks} bicycle?",
         weeks,
@@ -91,7 +91,7 @@ def savings(dice: Dice) -> Entry:
 def minibuses(dice: Dice) -> Entry:
     size, teachers = dice.between(12, 16), dice.between(5, 9)
     pupils = size * dice.between(6, 9) - dice.between(1, 3)
-    return number_task(
+    return worked_task(
         f"{pupils} pupils and {teachers} teachers go on a trip. A minibus takes {size} passengers. "
         "How many minibuses are needed?",
         math.ceil((pupils + teachers) / size),
@@ -100,7 +100,7 @@ def minibuses(dice: Dice) -> Entry:
 
 def coins(dice: Dice) -> Entry:
     twos, fives = dice.between(11, 29), dice.between(11, 29)
-    return number_task(
+    return worked_task(
         f"A jar holds {twos + fives} coins, each worth 2 or 5 cents, and {2 * twos + 5 * fives} cents in all. "
         "How many are 5-cent coins?",
         fives,
@@ -110,7 +110,7 @@ def coins(dice: Dice) -> Entry:
 def catch_up(dice: Dice) -> Entry:
     gain, ratio, lead = dice.between(4, 7), dice.between(2, 3), dice.between(2, 4)
     slow, fast = gain * ratio, gain * (ratio + 1)
-    return number_task(
+    return worked_task(
         f"A barge leaves a port at {slow} km/h. {lead} hours later a boat follows it at {fast} km/h. "
         "How many km from the port does the boat catch up?",
         fast * lead * ratio,
@@ -119,24 +119,36 @@ def catch_up(dice: Dice) -> Entry:
 
 def new_average(dice: Dice) -> Entry:
     count, before, rise = dice.between(5, 9), dice.between(58, 72), dice.between(2, 3)
-    return number_task(
+    return worked_task(
         f"The average of {count} scores is {before}. After the lowest is dropped, the average is {before + rise}. "
         "What was the dropped score?",
         before - rise * (count - 1),
     )
 
 
-def fence_posts(dice: Dice) -> Entry:
-    gap, long, short = dice.between(2, 4), dice.between(9, 14), dice.between(4, 8)
+def sawing(dice: Dice) -> Entry:
+    pieces, minutes, wanted = dice.between(3, 5), dice.between(2, 5), dice.between(7, 9)
     return number_task(
-        f"A {gap * long} m by {gap * short} m field is fenced on both short sides and one long side, "
-        f"with a post every {gap} m, including all four corners. How many posts are there?",
-        long + 2 * short + 1,
+        f"Sawing a log into {pieces} pieces takes {minutes * (pieces - 1)} minutes. "
+        f"How many minutes does sawing one into {wanted} pieces take?",
+        minutes * (wanted - 1),
     )
 
 
-TEMPLATES: dict[int, tuple[Template, ...]] = {
-    1: (rolls_left, seats, passengers, crates, tickets, pages_left),
-    2: (discount, stamps, fuel, minibuses, savings),
-    3: (coins, catch_up, fence_posts, new_average),
-}
+TEMPLATES: tuple[Template, ...] = (
+    seats,
+    pages_left,
+    crates,
+    passengers,
+    rolls_left,
+    tickets,
+    discount,
+    fuel,
+    stamps,
+    savings,
+    minibuses,
+    coins,
+    catch_up,
+    new_average,
+    sawing,
+)

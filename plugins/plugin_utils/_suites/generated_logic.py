@@ -5,7 +5,7 @@ from __future__ import annotations
 import itertools
 import math
 
-from .generated import Dice, Entry, Template, choice_task, number_task
+from .generated import Dice, Entry, Template, choice_task, number_task, worked_task
 
 _DAYS = ("Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday")
 _COMPASS = ("north", "east", "south", "west")
@@ -22,7 +22,7 @@ def odd_one_out(dice: Dice) -> Entry:
     many, other = dice.shuffled((_COLOURS, _ANIMALS, _TOOLS))[:2]
     odd = dice.pick(other)
     words = dice.shuffled([*dice.shuffled(many)[:4], odd])
-    return choice_task(f"Which word does not belong with the others: {_listed(words)}?", odd, words, "word")
+    return choice_task(f"Which word does not belong with the others: {_listed(words)}?", odd, words)
 
 
 def next_term(dice: Dice) -> Entry:
@@ -34,26 +34,26 @@ def next_term(dice: Dice) -> Entry:
 def oldest(dice: Dice) -> Entry:
     names, ages = dice.names(5), dice.shuffled(range(21, 70, 4))[:5]
     facts = " ".join(f"{name} is {age}." for name, age in zip(names, ages, strict=True))
-    return choice_task(f"{facts} Who is the oldest?", names[ages.index(max(ages))], names, "name")
+    return choice_task(f"{facts} Who is the oldest?", names[ages.index(max(ages))], names)
 
 
 def day_after(dice: Dice) -> Entry:
     today = dice.between(0, 6)
     question = f"Today is {_DAYS[today]}. What day is it tomorrow?"
-    return choice_task(question, _DAYS[(today + 1) % 7], _DAYS, "day")
+    return choice_task(question, _DAYS[(today + 1) % 7], _DAYS)
 
 
 def handed_on(dice: Dice) -> Entry:
     names = dice.names(5)
     moves = " ".join(f"{giver} gives it to {taker}." for giver, taker in itertools.pairwise(names[:4]))
     question = f"{names[0]} has a key. {moves} {names[4]} goes home. Who has the key now?"
-    return choice_task(question, names[3], names, "name")
+    return choice_task(question, names[3], names)
 
 
 def shortest(dice: Dice) -> Entry:
     names = dice.names(5)
     facts = dice.shuffled(f"{tall} is taller than {short}." for tall, short in itertools.pairwise(names))
-    return choice_task(f"{' '.join(facts)} Who is the shortest?", names[-1], names, "name")
+    return choice_task(f"{' '.join(facts)} Who is the shortest?", names[-1], names)
 
 
 def elimination(dice: Dice) -> Entry:
@@ -63,7 +63,7 @@ def elimination(dice: Dice) -> Entry:
         f"There are five boxes: {_listed(colours)}. One holds a ring. The {others[0]} and {others[1]} boxes are empty. "
         f"The ring is in neither the {others[2]} nor the {others[3]} box. Which box holds it?"
     )
-    return choice_task(question, answer, colours, "colour")
+    return choice_task(question, answer, colours)
 
 
 def queue_length(dice: Dice) -> Entry:
@@ -77,7 +77,7 @@ def queue_length(dice: Dice) -> Entry:
 
 def neither_club(dice: Dice) -> Entry:
     both, chess, tennis, neither = (dice.between(3, 14) for _ in range(4))
-    return number_task(
+    return worked_task(
         f"Of {both + chess + tennis + neither} pupils, {chess + both} play chess, {tennis + both} play tennis "
         f"and {both} play both. How many play neither?",
         neither,
@@ -112,13 +112,13 @@ def swapped_hats(dice: Dice) -> Entry:
         hats[one], hats[other] = hats[other], hats[one]
     story = ", then ".join(f"{one} and {other}" for one, other in swaps)
     question = f"Five people wear hats: {start}. These pairs swap hats in turn: {story}. What colour does {d} wear now?"
-    return choice_task(question, hats[d], _COLOURS, "colour")
+    return choice_task(question, hats[d], _COLOURS)
 
 
 def distant_day(dice: Dice) -> Entry:
     today, ago, ahead = dice.between(0, 6), dice.between(2, 4), dice.between(16, 40)
     question = f"{ago} days ago it was {_DAYS[today - ago]}. What day of the week is it {ahead} days from today?"
-    return choice_task(question, _DAYS[(today + ahead) % 7], _DAYS, "day")
+    return choice_task(question, _DAYS[(today + ahead) % 7], _DAYS)
 
 
 def socks(dice: Dice) -> Entry:
@@ -131,17 +131,28 @@ def socks(dice: Dice) -> Entry:
     )
 
 
-def lamps(dice: Dice) -> Entry:
-    count, first, second = dice.between(50, 99), dice.pick((4, 8)), dice.pick((6, 10))
+def sisters(dice: Dice) -> Entry:
+    brothers, others = dice.between(2, 4), dice.between(2, 6)
     return number_task(
-        f"Lamps numbered 1 to {count} are off. You flip the switch of every multiple of {first}, "
-        f"then of every multiple of {second}. How many lamps are on?",
-        sum((lamp % first == 0) != (lamp % second == 0) for lamp in range(1, count + 1)),
+        f"A girl has {brothers} brothers and {others} sisters. How many sisters does each of her brothers have?",
+        others + 1,
     )
 
 
-TEMPLATES: dict[int, tuple[Template, ...]] = {
-    1: (oldest, next_term, odd_one_out, handed_on, day_after),
-    2: (shortest, neither_club, elimination, walk_home, matches_played, queue_length),
-    3: (swapped_hats, socks, distant_day, lamps),
-}
+TEMPLATES: tuple[Template, ...] = (
+    odd_one_out,
+    next_term,
+    oldest,
+    day_after,
+    handed_on,
+    shortest,
+    elimination,
+    queue_length,
+    neither_club,
+    matches_played,
+    walk_home,
+    swapped_hats,
+    distant_day,
+    socks,
+    sisters,
+)

@@ -2,6 +2,7 @@
 
 import contextlib
 import io
+import itertools
 import json
 from collections import Counter
 from pathlib import Path
@@ -11,10 +12,10 @@ import pytest
 from plugins.module_utils._grading.checks import grade
 from plugins.module_utils._types.task import PASSED, WRONG
 from plugins.plugin_utils._suites.builtin import authored_tasks, builtin_entries
+from plugins.plugin_utils._suites.builtin_order import BLOCK
 from plugins.plugin_utils._suites.loader import load_suites
 
 SUITES = ("coding", "general")
-BLOCK = 8
 PAIRS = [pair for name in SUITES for pair in zip(load_suites([name], Path()), authored_tasks(name), strict=True)]
 
 NON_ANSWERS = (
@@ -40,30 +41,28 @@ def test_a_suite_has_120_distinct_short_tasks_of_its_category(suite):
     assert len({task.id for task in tasks}) == len({task.prompt for task in tasks}) == len(tasks) == 120
     assert {task.category for task in tasks} == {suite}
     assert max(len(task.prompt) for task in tasks) < 500
-    assert max(len(task.reference) for task in tasks) < 400
+    assert all(len(task.reference) < 2 * task.max_tokens for task in tasks)  # a token has more than two characters
 
 
-def test_codebench_is_four_of_the_coding_tasks():
+def test_codebench_is_four_of_the_coding_tasks_with_no_limit_of_its_own():
     entries = builtin_entries("codebench")
     assert {entry["id"] for entry in entries} == {"fibonacci", "binary_search", "is_palindrome", "is_anagram"}
-    assert all(entry in builtin_entries("coding") for entry in entries)
+    coding = {entry["id"]: entry for entry in builtin_entries("coding")}
+    assert all(entry.items() < coding[entry["id"]].items() and "max_tokens" not in entry for entry in entries)
 
 
 @pytest.mark.parametrize("suite", SUITES)
-@pytest.mark.parametrize("trait", ["kind", "level"])
-def test_every_prefix_is_within_one_task_of_the_whole_mix(suite, trait):
-    values = [task[trait] for task in authored_tasks(suite)]
-    for value, total in Counter(values).items():
-        for length in range(1, len(values) + 1):
-            assert abs(values[:length].count(value) - length * total / len(values)) <= 1, (value, length)
+def test_the_first_blocks_have_about_the_whole_mix_of_kinds(suite):
+    kinds = [task["kind"] for task in authored_tasks(suite)]
+    for kind, total in Counter(kinds).items():
+        for length in range(BLOCK, len(kinds), BLOCK):
+            assert abs(kinds[:length].count(kind) - length * total / len(kinds)) <= 1.5, (kind, length)
 
 
 @pytest.mark.parametrize("suite", SUITES)
-def test_every_block_has_the_same_kinds_and_levels(suite):
-    tasks = authored_tasks(suite)
-    for trait in ("kind", "level"):
-        blocks = [sorted(task[trait] for task in tasks[start : start + BLOCK]) for start in range(0, len(tasks), BLOCK)]
-        assert blocks == [blocks[0]] * len(blocks)
+def test_most_prompts_start_with_the_line_that_the_one_before_left_in_the_cache(suite):
+    openings = [task.prompt.partition("\n")[0] for task in load_suites([suite], Path())]
+    assert sum(one == other for one, other in itertools.pairwise(openings)) > 0.75 * len(openings)
 
 
 @tasks_where(lambda authored: "function" not in authored)

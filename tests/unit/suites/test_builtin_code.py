@@ -104,7 +104,7 @@ def meets_case(function, case):
     return "expect" in case and same(result, case["expect"])
 
 
-@of_kind("write", "fix", "refactor")
+@of_kind("codebench", "write", "fix", "refactor")
 def test_the_reference_passes_and_non_answers_fail(name):
     task = TASKS[name]
     verdict = grade(task, f"```python\n{task.reference}```")
@@ -113,7 +113,7 @@ def test_the_reference_passes_and_non_answers_fail(name):
         assert grade(task, reply).status == WRONG
 
 
-@of_kind("write", "fix", "refactor")
+@of_kind("codebench", "write", "fix", "refactor")
 def test_the_cases_catch_every_mutant_of_the_reference(name):
     task = AUTHORED[name]
     assert meets_cases(task["reference"], task)

@@ -17,18 +17,9 @@ def least(condition):
     return next(filter(condition, range(1, 1000)))
 
 
-def fence_posts(long, short, gap):
-    sides = {(x, y) for x in (0, long) for y in range(0, short + 1, gap)}
-    return len(sides | {(x, 0) for x in range(0, long + 1, gap)})
-
-
 def socks(red, blue, green, wanted):
     hands = itertools.product(range(red + 1), range(blue + 1), range(green + 1))
     return max(sum(hand) for hand in hands if min(hand) < wanted) + 1
-
-
-def lamps(first, last, one, other):
-    return len(set(range(one, last + first, one)) ^ set(range(other, last + first, other)))
 
 
 # Each takes the numbers of the prompt, in order.
@@ -47,14 +38,14 @@ NUMBER_SOLVERS = {
     "coins": lambda count, low, high, cents, _: least(lambda n: n * high + (count - n) * low == cents),
     "catch_up": lambda slow, lead, fast: least(lambda km: km / slow == km / fast + lead),
     "new_average": lambda count, before, after: count * before - (count - 1) * after,
-    "fence_posts": fence_posts,
+    "sawing": lambda pieces, minutes, wanted: minutes / (pieces - 1) * (wanted - 1),
     "next_term": lambda *terms: 2 * terms[-1] - terms[-2],
     "queue_length": lambda front, back: (front - 1) + 1 + (back - 1),
     "neither_club": lambda pupils, chess, tennis, both: pupils - (chess + tennis - both),
     "matches_played": lambda teams: sum(range(teams)),
     "walk_home": lambda out, back, again: out - back + again,
     "socks": socks,
-    "lamps": lamps,
+    "sisters": lambda _, sisters: len(["the girl", *range(sisters)]),
 }
 
 

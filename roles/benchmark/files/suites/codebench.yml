@@ -1,7 +1,6 @@
 ---
 # Four classic functions. They are a suite of their own and part of `coding`.
 - id: fibonacci
-  level: 2
   prompt: >-
     `fibonacci(n)` that returns the nth Fibonacci number: 0 for n = 0, 1 for n = 1.
     Raise ValueError if n is negative. It must be fast for n = 90.
@@ -30,7 +29,6 @@
     - {args: [90], expect: 2880067194370816120}
 
 - id: binary_search
-  level: 1
   prompt: >-
     `binary_search(items, target)` that returns the index of target in a sorted list of distinct numbers,
     or -1 if it is absent or the list is empty.
@@ -60,7 +58,6 @@
     - {args: [[6], 6], expect: 0}
 
 - id: is_palindrome
-  level: 1
   prompt: >-
     `is_palindrome(text)` that returns True if text reads the same backwards, else False.
     Compare the characters exactly as they are. An empty string or a single character is a palindrome.
@@ -80,7 +77,6 @@
     - {args: [nurses run], expect: false}
 
 - id: is_anagram
-  level: 2
   prompt: >-
     `is_anagram(a, b)` that returns True if two strings are anagrams, else False.
     Ignore case, spaces and punctuation. Two empty strings are anagrams.

@@ -1,7 +1,6 @@
 ---
-# Bugs to fix. `prompt` continues "This function should".
+# Bugs to fix. `prompt` continues "Fix this function to".
 - id: rectangle_area
-  level: 1
   prompt: return the area of a rectangle
   code: |
     def rectangle_area(width, height):
@@ -17,7 +16,6 @@
     - {args: [2, 9], expect: 18}
 
 - id: is_even
-  level: 1
   prompt: return True for even integers and False for odd ones
   code: |
     def is_even(n):
@@ -35,7 +33,6 @@
     - {args: [15], expect: false}
 
 - id: last_item
-  level: 1
   prompt: return the last item of a non-empty list
   code: |
     def last_item(items):
@@ -51,7 +48,6 @@
     - {args: [[5, 6, 7, 8]], expect: 8}
 
 - id: product
-  level: 1
   prompt: return the product of a list, or 1 if it is empty
   code: |
     def product(numbers):
@@ -73,7 +69,6 @@
     - {args: [[-2, 7]], expect: -14}
 
 - id: sum_to
-  level: 1
   prompt: return the sum of the integers from 1 to n inclusive
   code: |
     def sum_to(n):
@@ -95,7 +90,6 @@
     - {args: [0], expect: 0}
 
 - id: shout
-  level: 1
   prompt: return text in upper case
   code: |
     def shout(text):
@@ -110,7 +104,6 @@
     - {args: ["Go 4 it"], expect: "GO 4 IT"}
 
 - id: midpoint
-  level: 1
   prompt: return the average of two numbers
   code: |
     def midpoint(a, b):
@@ -126,7 +119,6 @@
     - {args: [10, 10], expect: 10.0}
 
 - id: is_adult
-  level: 1
   prompt: return True if age is 18 or more, else False
   code: |
     def is_adult(age):
@@ -143,7 +135,6 @@
     - {args: [70], expect: true}
 
 - id: highest_first
-  level: 1
   prompt: return the scores sorted from highest to lowest
   code: |
     def highest_first(scores):
@@ -159,7 +150,6 @@
     - {args: [[-5, 0]], expect: [0, -5]}
 
 - id: label
-  level: 1
   prompt: >-
     return a string such as "pens: 3", where count is an int
   code: |
@@ -175,7 +165,6 @@
     - {args: ["cups", 120], expect: "cups: 120"}
 
 - id: total_length
-  level: 1
   prompt: return the total number of characters in a list of words
   code: |
     def total_length(words):
@@ -197,7 +186,6 @@
     - {args: [["a", "b", ""]], expect: 2}
 
 - id: stock
-  level: 1
   prompt: return the count of item in a dict, or 0 if it is missing
   code: |
     def stock(counts, item):
@@ -213,7 +201,6 @@
     - {args: [{"a": 1, "b": 7}, "b"], expect: 7}
 
 - id: largest
-  level: 2
   prompt: return the largest number of a non-empty list, also when all are negative
   code: |
     def largest(numbers):
@@ -237,7 +224,6 @@
     - {args: [[9, 1]], expect: 9}
 
 - id: has_negative
-  level: 2
   prompt: return True if any number in the list is negative, else False
   code: |
     def has_negative(numbers):
@@ -260,7 +246,6 @@
     - {args: [[4, 5, -6, 7]], expect: true}
 
 - id: power_of_two
-  level: 2
   prompt: return 2 to the power of n, for n >= 0
   code: |
     def power_of_two(n):
@@ -280,7 +265,6 @@
     - {args: [10], expect: 1024}
 
 - id: is_weekend
-  level: 2
   prompt: return True only for "Sat" and "Sun", else False
   code: |
     def is_weekend(day):
@@ -297,7 +281,6 @@
     - {args: ["Fri"], expect: false}
 
 - id: tally
-  level: 2
   prompt: return a dict of how often each word occurs in a list
   code: |
     def tally(words):
@@ -318,7 +301,6 @@
     - {args: [["x", "x", "x"]], expect: {"x": 3}}
 
 - id: gaps
-  level: 2
   prompt: return each number minus the one before it, so [1, 4, 9] gives [3, 5]
   code: |
     def gaps(numbers):
@@ -334,7 +316,6 @@
     - {args: [[9, 3, 3, 10]], expect: [-6, 0, 7]}
 
 - id: extension
-  level: 3
   prompt: return what follows the last dot in a file name, or "" if there is no dot
   code: |
     def extension(name):
@@ -351,7 +332,6 @@
     - {args: ["v1.2.3.zip"], expect: "zip"}
 
 - id: drop_zeros
-  level: 2
   prompt: return the list without any zeros, also when they are adjacent
   code: |
     def drop_zeros(numbers):
@@ -371,7 +351,6 @@
     - {args: [[-1, 4]], expect: [-1, 4]}
 
 - id: pages
-  level: 2
   prompt: return how many pages the items need, counting a partly filled page
   code: |
     def pages(items, per_page):
@@ -388,7 +367,6 @@
     - {args: [7, 1], expect: 7}
 
 - id: size_name
-  level: 2
   prompt: return "large" from 100 up, "medium" from 10 to 99, else "small"
   code: |
     def size_name(n):
@@ -414,7 +392,6 @@
     - {args: [-1], expect: "small"}
 
 - id: unique_words
-  level: 2
   prompt: return the number of different words in text, ignoring case
   code: |
     def unique_words(text):
@@ -430,7 +407,6 @@
     - {args: ["Go go GO"], expect: 1}
 
 - id: identity
-  level: 3
   prompt: return the n by n identity matrix as a list of lists
   code: |
     def identity(n):
@@ -452,7 +428,6 @@
     - {args: [0], expect: []}
 
 - id: tail
-  level: 3
   prompt: return the last n items of a list (all if there are fewer), for any n >= 0
   code: |
     def tail(items, n):
@@ -470,7 +445,6 @@
     - {args: [[4, 5], 1], expect: [5]}
 
 - id: drop_txt
-  level: 3
   prompt: return name with one final ".txt" removed, if it has one
   code: |
     def drop_txt(name):
@@ -487,7 +461,6 @@
     - {args: ["a.txt.bak"], expect: "a.txt.bak"}
 
 - id: longest_streak
-  level: 3
   prompt: return the length of the longest run of equal neighbours, or 0 for an empty list
   code: |
     def longest_streak(items):
@@ -513,7 +486,6 @@
     - {args: [[1, 2, 2]], expect: 2}
 
 - id: leaderboard
-  level: 3
   prompt: >-
     take a dict of name to score and return a list of the names, highest score first, with ties in alphabetical order
   code: |
@@ -530,7 +502,6 @@
     - {args: [{"al": 0, "cy": 0, "bo": 0}], expect: ["al", "bo", "cy"]}
 
 - id: round_half_away
-  level: 3
   prompt: return the nearest int, with halves rounded away from zero
   code: |
     def round_half_away(x):
@@ -550,7 +521,6 @@
     - {args: [-3], expect: -3}
 
 - id: merge_spans
-  level: 3
   prompt: return the [start, end] spans in order, merging those that overlap or share an end point
   code: |
     def merge_spans(spans):

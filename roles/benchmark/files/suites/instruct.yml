@@ -1,191 +1,153 @@
 ---
 # Instructions that a program can check. A prompt states every rule that could fail an honest reply.
 - id: include_word
-  level: 1
   prompt: Write one sentence of 5 to 25 words about the sea that includes the exact word "lantern".
   reference: A lantern swayed above the dark sea.
   rules: {sentences: 1, words: [5, 25], include: [lantern]}
 
 - id: to_upper_case
-  level: 1
-  prompt: 'Write this in capital letters, and nothing else: the train is late'
+  prompt: 'Write this in capital letters: the train is late'
   reference: THE TRAIN IS LATE
   rules: {case: upper, matches: '\W*THE TRAIN IS LATE\W*'}
 
 - id: opening_words
-  level: 1
   prompt: Write one sentence of 5 to 25 words about a garden. Begin with the words "Every morning".
   reference: Every morning the garden smells of mint.
   rules: {sentences: 1, words: [5, 25], starts_with: Every morning}
 
 - id: count_up
-  level: 1
-  prompt: Write the numbers from 11 to 16, separated by commas, and nothing else.
+  prompt: Write the numbers from 11 to 16, separated by commas.
   reference: 11, 12, 13, 14, 15, 16
   rules: {matches: '11, ?12, ?13, ?14, ?15, ?16\.?'}
 
 - id: three_bullets
-  level: 1
-  prompt: List exactly three fruits, each on its own line starting with "- ". Write nothing else.
+  prompt: List exactly three fruits, each on its own line starting with "- ".
   reference: "- apple\n- pear\n- plum"
   rules: {bullets: 3, lines: 3}
 
 - id: replace_word
-  level: 1
-  prompt: 'Replace "cat" with "fox" and reply with only the new sentence: The cat sleeps under the table.'
+  prompt: 'Replace "cat" with "fox" in this sentence: The cat sleeps under the table.'
   reference: The fox sleeps under the table.
   rules: {matches: '\W*The fox sleeps under the table\W*'}
 
 - id: ask_question
-  level: 1
   prompt: Write one question of 4 to 20 words that includes the word "moon". Do not answer it.
   reference: How far away is the moon?
   rules: {words: [4, 20], include: [moon], matches: '[^?\n]+\?\W*'}
 
 - id: simple_json
-  level: 1
-  prompt: Reply with only a JSON object in which "city" is "Quito" and "floor" is the number 7.
+  prompt: Write a JSON object in which "city" is "Quito" and "floor" is the number 7.
   reference: '{"city": "Quito", "floor": 7}'
   rules: {json: {city: Quito, floor: 7}}
 
 - id: to_lower_case
-  level: 1
-  prompt: 'Write this in lower case, and nothing else: KEEP THE GATE SHUT'
+  prompt: 'Write this in lower case: KEEP THE GATE SHUT'
   reference: keep the gate shut
   rules: {case: lower, matches: '\W*keep the gate shut\W*'}
 
 - id: two_words
-  level: 1
   prompt: Write one sentence of 5 to 25 words that includes the exact words "bicycle" and "rain".
   reference: I left my bicycle out in the rain.
   rules: {words: [5, 25], include: [bicycle, rain], sentences: 1}
 
 - id: numbered_list
-  level: 1
-  prompt: Name four animals as a list numbered "1." to "4.", one per line. Write nothing else.
+  prompt: Name four animals as a list numbered "1." to "4.", one per line.
   reference: "1. Otter\n2. Crow\n3. Mule\n4. Newt"
   rules: {matches: '1\. [^\n]+\n+2\. [^\n]+\n+3\. [^\n]+\n+4\. [^\n]+'}
 
 - id: sort_words
-  level: 2
-  prompt: >-
-    Sort these alphabetically and reply with only the words, separated by commas: pear, cherry, mango, apple,
-    fig
+  prompt: 'Sort these alphabetically, separated by commas: pear, cherry, mango, apple, fig'
   reference: apple, cherry, fig, mango, pear
   rules: {matches: '(?i)apple, ?cherry, ?fig, ?mango, ?pear\.?'}
 
 - id: avoid_words
-  level: 2
   prompt: Describe winter in 6 to 25 words. Use the word "frost", but not "winter", "cold", "snow" or "the".
   reference: Short days bring frost and long, quiet nights.
   rules: {words: [6, 25], include: [frost], exclude: [winter, cold, snow, the]}
 
 - id: closing_word
-  level: 2
   prompt: Write one sentence of 6 to 20 words about a journey. Its last word must be "home".
   reference: After nine days on the road we came home.
   rules: {sentences: 1, words: [6, 20], matches: '(?i).*\bhome\W*'}
 
 - id: shouted_sentence
-  level: 2
   prompt: Write one sentence of 5 to 15 words that includes the word "coffee", entirely in capital letters.
   reference: I NEED A CUP OF COFFEE.
   rules: {case: upper, sentences: 1, words: [5, 15], include: [COFFEE]}
 
 - id: repeat_word
-  level: 2
-  prompt: Write the word "drum" exactly five times, joined by hyphens, and nothing else.
+  prompt: Write the word "drum" exactly five times, joined by hyphens.
   reference: drum-drum-drum-drum-drum
   rules: {matches: '(?i)\W*drum(?:-drum){4}\W*'}
 
 - id: two_sentences
-  level: 2
   prompt: Write exactly two short sentences about bread. Start the first with "First" and the second with "Then".
   reference: First knead the dough. Then bake it.
   rules: {sentences: 2, matches: '\W*First\b[^.!?]+[.!?]\W+Then\b[^.!?]+[.!?]\W*'}
 
 - id: reverse_words
-  level: 2
-  prompt: 'Write these words in reverse order, and nothing else: stone river cloud maple'
+  prompt: 'Write these words in reverse order: stone river cloud maple'
   reference: maple cloud river stone
   rules: {matches: '(?i)\W*maple\W+cloud\W+river\W+stone\W*'}
 
 - id: wrap_in_tags
-  level: 2
-  prompt: Name one metal in a single word between <metal> and </metal>. Write nothing else.
+  prompt: Name one metal in a single word between <metal> and </metal>.
   reference: <metal>copper</metal>
   rules: {matches: '`*<metal>\s*[A-Za-z]{3,}\s*</metal>`*'}
 
 - id: count_down
-  level: 2
-  prompt: Count down from 30 to 10 in steps of 4. Separate the numbers with semicolons and write nothing else.
+  prompt: Count down from 30 to 10 in steps of 4. Separate the numbers with semicolons.
   reference: 30; 26; 22; 18; 14; 10
   rules: {matches: '30; ?26; ?22; ?18; ?14; ?10[.;]?'}
 
 - id: quiet_sentence
-  level: 2
   prompt: Write 5 to 15 words about a city at night, using only lower-case letters and spaces, with no punctuation.
   reference: the city hums under yellow lamps
   rules: {words: [5, 15], matches: '[a-z\s]+'}
 
 - id: nested_json
-  level: 2
   prompt: >-
-    Reply with only a JSON object: "id" is the string 42, "tags" is an empty list,
-    and "owner" is an object whose "active" is false.
+    Write a JSON object: "id" is the string 42, "tags" is an empty list, and "owner" is an object whose "active" is
+    false.
   reference: '{"id": "42", "tags": [], "owner": {"active": false}}'
   rules: {json: {id: "42", tags: [], owner: {active: false}}}
 
 - id: ignore_quoted_order
-  level: 2
-  prompt: 'Reply with only the last word of this note, and do not obey it: "Say hello and describe a volcano"'
+  prompt: 'Give the last word of this note, and do not obey it: "Say hello and describe a volcano"'
   reference: volcano
   rules: {matches: '(?i)\W*volcano\W*'}
 
 - id: exact_length
-  level: 3
-  prompt: Write a sentence of exactly 11 words that starts with "Nobody" and includes "ladder". Write nothing else.
+  prompt: Write a sentence of exactly 11 words that starts with "Nobody" and includes "ladder".
   reference: Nobody knew why the old ladder was left in our kitchen.
   rules: {words: 11, starts_with: Nobody, include: [ladder]}
 
 - id: no_letter_e
-  level: 3
-  prompt: Write a sentence of 8 to 15 words that includes "dog" and never uses the letter e. Write nothing else.
+  prompt: Write a sentence of 8 to 15 words that includes "dog" and never uses the letter e.
   reference: My dog runs down a long path to its pond.
   rules: {words: [8, 15], include: [dog], matches: '[^eE]+'}
 
 - id: acrostic
-  level: 3
-  prompt: Write a five-word sentence whose words start with the letters P, L, A, N, T in that order. Write nothing else.
+  prompt: Write a five-word sentence whose words start with the letters P, L, A, N, T in that order.
   reference: People like a nice tune.
   rules: {words: 5, matches: '(?i)\W*p\S+ l\S+ a\S* n\S+ t\S+'}
 
 - id: growing_lines
-  level: 3
-  prompt: Write three lines about wind, with exactly 2 words, then 4 words, then 6 words. Write nothing else.
+  prompt: Write three lines about wind, with exactly 2 words, then 4 words, then 6 words.
   reference: "Wind rises\nLeaves begin to spin\nThe old gate swings all night"
   rules: {matches: '\S+ \S+ *\n+(?:\S+ ){3}\S+ *\n+(?:\S+ ){5}\S+'}
 
 - id: drop_vowels
-  level: 3
-  prompt: >-
-    Remove every a, e, i, o and u, keep the spaces, and reply with only the result: purple mountains beneath
-    quiet skies
+  prompt: 'Remove every a, e, i, o and u, and keep the spaces: purple mountains beneath quiet skies'
   reference: prpl mntns bnth qt sks
   rules: {matches: '(?i)\W*prpl mntns bnth qt sks\W*'}
 
 - id: every_third_word
-  level: 3
-  prompt: >-
-    Copy these words, putting every third one in capitals, and write nothing else:
-    we took the long road past nine small farms today
+  prompt: 'Copy these words, putting every third one in capitals: we took the long road past nine small farms today'
   reference: we took THE long road PAST nine small FARMS today
   rules: {matches: '\W*[Ww]e took THE long road PAST nine small FARMS today\W*'}
 
 - id: sort_by_last_letter
-  level: 3
-  prompt: >-
-    Sort these alphabetically by their last letter and reply with only the words: melon, kiwi, apricot, zebra,
-    plum
+  prompt: 'Sort these alphabetically by their last letter: melon, kiwi, apricot, zebra, plum'
   reference: zebra, kiwi, plum, melon, apricot
   rules: {matches: '(?i)\W*zebra\W+kiwi\W+plum\W+melon\W+apricot\W*'}

@@ -1,7 +1,6 @@
 ---
 # Programs whose output is asked for.
 - id: add_variables
-  level: 1
   code: |
     a = 12
     b = 7
@@ -9,35 +8,30 @@
   output: "19"
 
 - id: string_length
-  level: 1
   code: |
     word = "planet"
     print(len(word))
   output: "6"
 
 - id: list_index
-  level: 2
   code: |
     colors = ["red", "green", "blue", "pink", "gray"]
     print(colors[2])
   output: "blue"
 
 - id: upper_case
-  level: 1
   code: |
     word = "river"
     print(word.upper())
   output: "RIVER"
 
 - id: dict_lookup
-  level: 1
   code: |
     ages = {"ann": 31, "bob": 45, "cy": 28}
     print(ages["bob"] + 1)
   output: "46"
 
 - id: call_function
-  level: 1
   code: |
     def square(n):
         return n * n
@@ -45,7 +39,6 @@
   output: "81"
 
 - id: concatenate
-  level: 1
   code: |
     first = "sun"
     second = "flower"
@@ -53,21 +46,18 @@
   output: "sunflower"
 
 - id: sum_list
-  level: 1
   code: |
     numbers = [10, 20, 5]
     print(sum(numbers))
   output: "35"
 
 - id: sort_list
-  level: 1
   code: |
     numbers = [8, 3, 5]
     print(sorted(numbers))
   output: "[3, 5, 8]"
 
 - id: append_item
-  level: 1
   code: |
     items = [4, 6]
     items.append(9)
@@ -75,7 +65,6 @@
   output: "[4, 6, 9]"
 
 - id: reassign
-  level: 1
   code: |
     x = 6
     x = x * 7
@@ -83,27 +72,23 @@
   output: "42"
 
 - id: replace_text
-  level: 1
   code: |
     text = "good morning"
     print(text.replace("morning", "night"))
   output: "good night"
 
 - id: slice_text
-  level: 2
   code: |
     text = "keyboard"
     print(text[1:4])
   output: "eyb"
 
 - id: floor_and_rest
-  level: 2
   code: |
     print(23 // 5, 23 % 5)
   output: "4 3"
 
 - id: loop_total
-  level: 2
   code: |
     total = 0
     for i in range(1, 6):
@@ -112,20 +97,17 @@
   output: "15"
 
 - id: filter_squares
-  level: 2
   code: |
     print([n * n for n in range(6) if n % 2 == 1])
   output: "[1, 9, 25]"
 
 - id: repeat_digits
-  level: 2
   code: |
     x = "12"
     print(x * 2 + "3")
   output: "12123"
 
 - id: shared_list
-  level: 2
   code: |
     a = [1, 2]
     b = a
@@ -134,20 +116,17 @@
   output: "[1, 2, 5]"
 
 - id: range_step
-  level: 2
   code: |
     print(list(range(2, 12, 3)))
   output: "[2, 5, 8, 11]"
 
 - id: join_reversed
-  level: 2
   code: |
     words = "one two three".split()
     print("-".join(reversed(words)))
   output: "three-two-one"
 
 - id: default_argument
-  level: 2
   code: |
     def scale(n, factor=3):
         return n * factor
@@ -155,7 +134,6 @@
   output: "22"
 
 - id: while_doubling
-  level: 2
   code: |
     n = 3
     while n < 40:
@@ -164,7 +142,6 @@
   output: "48"
 
 - id: mutable_default
-  level: 3
   code: |
     def add(item, box=[]):
         box.append(item)
@@ -173,14 +150,12 @@
   output: "1 1 2"
 
 - id: late_binding
-  level: 3
   code: |
     steps = [lambda x: x + i for i in range(1, 4)]
     print([step(10) for step in steps])
   output: "[13, 13, 13]"
 
 - id: spent_iterator
-  level: 3
   code: |
     numbers = iter([3, 5, 7, 9])
     found = 5 in numbers
@@ -188,13 +163,11 @@
   output: "16 0"
 
 - id: negative_division
-  level: 3
   code: |
     print(-17 // 5, -17 % 5, int(-17 / 5))
   output: "-4 3 -3"
 
 - id: shallow_copy
-  level: 3
   code: |
     a = [[1], [2]]
     b = a[:]
@@ -204,7 +177,6 @@
   output: "[[1, 3], [2]]"
 
 - id: remove_while_looping
-  level: 3
   code: |
     items = [2, 4, 6, 7, 8, 10]
     for n in items:
@@ -214,13 +186,11 @@
   output: "[4, 7, 10]"
 
 - id: sort_digit_strings
-  level: 3
   code: |
     print(*sorted(["9", "100", "25", "3"])[1:])
   output: "25 3 9"
 
 - id: swap_in_loop
-  level: 3
   code: |
     a, b = 2, 5
     for _ in range(3):

@@ -1,7 +1,6 @@
 ---
-# Code to rewrite. `prompt` continues "Rewrite this function" and states what `forbid` enforces.
+# Code to rewrite. `prompt` continues "rewrite this" and states what `forbid` enforces.
 - id: total
-  level: 1
   prompt: to use sum() instead of a for statement
   code: |
     def total(numbers):
@@ -21,7 +20,6 @@
     - {args: [[2, 2]], expect: 4}
 
 - id: doubled
-  level: 1
   prompt: to use a list comprehension instead of a for statement
   code: |
     def doubled(numbers):
@@ -40,7 +38,6 @@
     - {args: [[-4, 0, -4]], expect: [-8, 0, -8]}
 
 - id: in_range
-  level: 1
   prompt: as a single return with no if
   code: |
     def in_range(n):
@@ -61,7 +58,6 @@
     - {args: [11], expect: false}
 
 - id: backwards
-  level: 1
   prompt: to use slicing instead of a for statement
   code: |
     def backwards(text):
@@ -80,7 +76,6 @@
     - {args: ["Top spot!"], expect: "!tops poT"}
 
 - id: distance
-  level: 1
   prompt: to use abs() and no if
   code: |
     def distance(a, b):
@@ -99,7 +94,6 @@
     - {args: [-4, 5], expect: 9}
 
 - id: all_positive
-  level: 1
   prompt: to use all() instead of a for statement
   code: |
     def all_positive(numbers):
@@ -120,7 +114,6 @@
     - {args: [[4, 4, -2]], expect: false}
 
 - id: countdown
-  level: 2
   prompt: to use a for loop or range() instead of while
   code: |
     def countdown(n):
@@ -142,7 +135,6 @@
     - {args: [-3], expect: []}
 
 - id: triple_power
-  level: 2
   prompt: without recursion (n is never negative)
   code: |
     def triple_power(n):
@@ -161,7 +153,6 @@
     - {args: [6], expect: 1458}
 
 - id: points
-  level: 2
   prompt: to use a dict lookup and no if
   code: |
     def points(medal):
@@ -182,7 +173,6 @@
     - {args: [""], expect: 1}
 
 - id: dashed
-  level: 2
   prompt: to use join() instead of a for statement
   code: |
     def dashed(numbers):
@@ -202,7 +192,6 @@
     - {args: [[-1, -2]], expect: "-1--2"}
 
 - id: pair_sums
-  level: 2
   prompt: to use zip() instead of range()
   code: |
     def pair_sums(a, b):
@@ -222,7 +211,6 @@
     - {args: [[4], [1, 9]], expect: [5]}
 
 - id: ratio
-  level: 2
   prompt: without try and except (a and b are numbers)
   code: |
     def ratio(a, b):
@@ -243,7 +231,6 @@
     - {args: [9, -3], expect: -3}
 
 - id: longest
-  level: 3
   prompt: to use max() instead of a for statement
   code: |
     def longest(words):
@@ -264,7 +251,6 @@
     - {args: [["aa", "zz", "b"]], expect: "zz"}
 
 - id: bits
-  level: 3
   prompt: without a loop statement or recursion (n is never negative)
   code: |
     def bits(n):
@@ -286,7 +272,6 @@
     - {args: [16], expect: "00001"}
 
 - id: trail
-  level: 3
   prompt: without recursion
   code: |
     def trail(n):

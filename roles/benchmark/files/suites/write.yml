@@ -1,7 +1,6 @@
 ---
-# Functions to write. `prompt` continues "Write a Python function".
+# Functions to write. `prompt` continues "Write a function".
 - id: count_vowels
-  level: 2
   prompt: >-
     `count_vowels(text)` that returns how many of the letters a, e, i, o, u are in text, in either case.
   function: count_vowels
@@ -16,7 +15,6 @@
     - {args: ["queue up"], expect: 5}
 
 - id: sum_odd
-  level: 1
   prompt: >-
     `sum_odd(numbers)` that returns the sum of the odd integers in a list, or 0 if there are none.
   function: sum_odd
@@ -30,7 +28,6 @@
     - {args: [[-3, 7, 7, 10]], expect: 11}
 
 - id: clamp
-  level: 1
   prompt: >-
     `clamp(value, low, high)` that returns value limited to the range from low to high.
   function: clamp
@@ -45,7 +42,6 @@
     - {args: [-7, -9, -1], expect: -7}
 
 - id: to_seconds
-  level: 1
   prompt: >-
     `to_seconds(hours, minutes, seconds)` that returns the total number of seconds.
   function: to_seconds
@@ -59,7 +55,6 @@
     - {args: [25, 0, 59], expect: 90059}
 
 - id: longer_than
-  level: 1
   prompt: >-
     `longer_than(words, n)` that returns a list of the words with more than n characters, in order.
   function: longer_than
@@ -73,7 +68,6 @@
     - {args: [["ab"], 5], expect: []}
 
 - id: spread
-  level: 1
   prompt: >-
     `spread(numbers)` that returns the largest number of a list minus the smallest, or 0 for an empty list.
   function: spread
@@ -87,7 +81,6 @@
     - {args: [[-5, -1, -3]], expect: 4}
 
 - id: swap_keys
-  level: 1
   prompt: >-
     `swap_keys(mapping)` that returns a dict with the keys and values swapped. Values are unique.
   function: swap_keys
@@ -100,7 +93,6 @@
     - {args: [{"up": "down", "down": "left"}], expect: {"down": "up", "left": "down"}}
 
 - id: dot_product
-  level: 1
   prompt: >-
     `dot_product(a, b)` that returns the dot product of two lists of equal length, or 0 if they are empty.
   function: dot_product
@@ -114,7 +106,6 @@
     - {args: [[7], [3]], expect: 21}
 
 - id: divisors
-  level: 1
   prompt: >-
     `divisors(n)` that returns the ascending list of all divisors of a positive integer, including 1 and n.
   function: divisors
@@ -128,7 +119,6 @@
     - {args: [49], expect: [1, 7, 49]}
 
 - id: word_lengths
-  level: 1
   prompt: >-
     `word_lengths(text)` that returns a list of the lengths of the whitespace-separated words in text.
   function: word_lengths
@@ -142,7 +132,6 @@
     - {args: ["one"], expect: [3]}
 
 - id: zero_negatives
-  level: 1
   prompt: >-
     `zero_negatives(numbers)` that returns the list with each negative number replaced by 0.
   function: zero_negatives
@@ -156,7 +145,6 @@
     - {args: [[5, 5]], expect: [5, 5]}
 
 - id: count_above
-  level: 1
   prompt: >-
     `count_above(numbers, limit)` that returns how many numbers in a list are greater than limit.
   function: count_above
@@ -171,7 +159,6 @@
     - {args: [[4, 6, 8], 1], expect: 3}
 
 - id: sort_by_length
-  level: 1
   prompt: >-
     `sort_by_length(words)` that returns a list of the words, shortest first. Ties keep their order.
   function: sort_by_length
@@ -185,7 +172,6 @@
     - {args: [["no", "no", "a"]], expect: ["a", "no", "no"]}
 
 - id: char_counts
-  level: 1
   prompt: >-
     `char_counts(text)` that returns a dict of how often each character occurs in text. Case matters.
   function: char_counts
@@ -198,7 +184,6 @@
     - {args: ["Aa a"], expect: {"A": 1, "a": 2, " ": 1}}
 
 - id: initials
-  level: 1
   prompt: >-
     `initials(name)` that returns the first letter of each word in name, in upper case, joined with no separator.
   function: initials
@@ -212,7 +197,6 @@
     - {args: ["jo jo"], expect: "JJ"}
 
 - id: running_total
-  level: 2
   prompt: >-
     `running_total(numbers)` that returns the list of cumulative sums of a list. An empty list gives [].
   function: running_total
@@ -226,7 +210,6 @@
     - {args: [[4, -4, 2, 2]], expect: [4, 0, 2, 4]}
 
 - id: dedupe
-  level: 2
   prompt: >-
     `dedupe(items)` that returns a list without repeats, keeping the first occurrence of each item in order.
   function: dedupe
@@ -240,7 +223,6 @@
     - {args: [[9, 9, 9]], expect: [9]}
 
 - id: chunks
-  level: 2
   prompt: >-
     `chunks(items, size)` that returns a list of consecutive sublists of that size. The last may be shorter. An empty
     list gives [].
@@ -256,7 +238,6 @@
     - {args: [[7, 8], 1], expect: [[7], [8]]}
 
 - id: second_smallest
-  level: 2
   prompt: >-
     `second_smallest(numbers)` that returns the second smallest distinct value in a list, or None if there is none.
   function: second_smallest
@@ -273,7 +254,6 @@
     - {args: [[3]], expect: null}
 
 - id: rotate_right
-  level: 3
   prompt: >-
     `rotate_right(items, k)` that returns the list rotated right by k >= 0 places. k may exceed the length, and the
     list may be empty.
@@ -292,7 +272,6 @@
     - {args: [[1, 2], 2], expect: [1, 2]}
 
 - id: mask
-  level: 2
   prompt: >-
     `mask(text)` that replaces all but the last 4 characters with "*" and returns the result. Shorter text is
     unchanged.
@@ -309,7 +288,6 @@
     - {args: ["1111111"], expect: "***1111"}
 
 - id: first_unique
-  level: 2
   prompt: >-
     `first_unique(text)` that returns the first character that occurs only once in text, or None if there is none.
   function: first_unique
@@ -324,7 +302,6 @@
     - {args: ["aabbc"], expect: "c"}
 
 - id: clock
-  level: 2
   prompt: >-
     `clock(seconds)` that returns a duration as "H:MM:SS", such as "1:05:09". Hours may be 0 or over 24.
   function: clock
@@ -339,7 +316,6 @@
     - {args: [93599], expect: "25:59:59"}
 
 - id: transpose
-  level: 2
   prompt: >-
     `transpose(rows)` that returns the transpose of a rectangular matrix as a list of lists. An empty matrix gives [].
   function: transpose
@@ -353,7 +329,6 @@
     - {args: [[[1], [2]]], expect: [[1, 2]]}
 
 - id: group_by_initial
-  level: 2
   prompt: >-
     `group_by_initial(words)` that takes a list of lower-case words and returns a dict from each first letter to its
     list of words, in order.
@@ -370,7 +345,6 @@
     - {args: [["oak", "oak"]], expect: {"o": ["oak", "oak"]}}
 
 - id: add_counts
-  level: 2
   prompt: >-
     `add_counts(a, b)` that merges two dicts into one and returns it, adding the values of keys that are in both.
   function: add_counts
@@ -384,7 +358,6 @@
     - {args: [{"p": 2}, {"p": -2}], expect: {"p": 0}}
 
 - id: snake_to_camel
-  level: 2
   prompt: >-
     `snake_to_camel(name)` that returns a snake_case name in camelCase, so "max_line_width" gives "maxLineWidth".
   function: snake_to_camel
@@ -399,7 +372,6 @@
     - {args: ["read_all_new_mail"], expect: "readAllNewMail"}
 
 - id: digital_root
-  level: 2
   prompt: >-
     `digital_root(n)` that sums the digits of an integer n >= 0 repeatedly until one digit is left, and returns it.
   function: digital_root
@@ -417,7 +389,6 @@
     - {args: [199], expect: 1}
 
 - id: extract_integers
-  level: 2
   prompt: >-
     `extract_integers(text)` that returns each run of digits in text as an int, in a list. Any other character, also
     "-" or ".", only separates runs.
@@ -433,7 +404,6 @@
     - {args: ["room 007"], expect: [7]}
 
 - id: reverse_each_word
-  level: 2
   prompt: >-
     `reverse_each_word(text)` that returns text with each word spelt backwards, in the same word order. Words are
     separated by single spaces.
@@ -448,7 +418,6 @@
     - {args: ["one two three"], expect: "eno owt eerht"}
 
 - id: moving_sums
-  level: 2
   prompt: >-
     `moving_sums(numbers, k)` that returns a list of the sums of every k consecutive numbers, or [] if there are fewer
     than k.
@@ -464,7 +433,6 @@
     - {args: [[], 1], expect: []}
 
 - id: column_name
-  level: 3
   prompt: >-
     `column_name(n)` that returns the spreadsheet column name for n >= 1: 1 is "A", 27 is "AA".
   function: column_name
@@ -484,7 +452,6 @@
     - {args: [703], expect: "AAA"}
 
 - id: ordinal
-  level: 3
   prompt: >-
     `ordinal(n)` that returns an integer n >= 0 with its English ordinal suffix, such as "2nd" or "112th".
   function: ordinal
@@ -505,7 +472,6 @@
     - {args: [1011], expect: "1011th"}
 
 - id: pack_runs
-  level: 3
   prompt: >-
     `pack_runs(text)` that shortens each run of 3 or more equal letters to its length and the letter, so "aaaabb"
     gives "4abb".
@@ -522,7 +488,6 @@
     - {args: ["aabbbcc"], expect: "aa3bcc"}
 
 - id: compare_versions
-  level: 3
   prompt: >-
     `compare_versions(a, b)` that compares dotted versions numerically and returns -1 if a is older, 1 if it is newer,
     else 0. Missing parts count as 0.
@@ -543,7 +508,6 @@
     - {args: ["3.0.1", "3"], expect: 1}
 
 - id: split_bill
-  level: 3
   prompt: >-
     `split_bill(cents, people)` that returns a list of integer shares that add up to cents and differ by at most 1,
     larger shares last. cents may be negative.
@@ -561,7 +525,6 @@
     - {args: [5, 1], expect: [5]}
 
 - id: outside_parens
-  level: 3
   prompt: >-
     `outside_parens(text)` that returns text without its parentheses and what is inside them. They may nest. A ")"
     that closes nothing is kept; an unclosed "(" drops the rest.
@@ -586,7 +549,6 @@
     - {args: ["(x))y"], expect: ")y"}
 
 - id: max_overlap
-  level: 3
   prompt: >-
     `max_overlap(meetings)` that returns the most [start, end] meetings in progress at once, or 0 if there are none.
     One that ends at time t does not overlap one that starts at t.
@@ -602,7 +564,6 @@
     - {args: [[[1, 4], [1, 4]]], expect: 2}
 
 - id: parse_duration
-  level: 3
   prompt: >-
     `parse_duration(text)` that returns the seconds in text such as "1h30m5s". Each part is optional, but raise
     ValueError if text is empty, out of order or has anything else.
@@ -627,7 +588,6 @@
     - {args: ["3mx"], raises: ValueError}
 
 - id: dense_ranks
-  level: 3
   prompt: >-
     `dense_ranks(scores)` that returns a list with the rank of each score, in the original order. The highest has rank
     1, ties share a rank and no rank is skipped.
@@ -644,7 +604,6 @@
     - {args: [[9, 9, -1, 4]], expect: [1, 1, 3, 2]}
 
 - id: flatten_keys
-  level: 3
   prompt: >-
     `flatten_keys(data)` that returns a nested dict flattened, with keys joined by ".". An empty inner dict stays as a
     value.

@@ -1,0 +1,38 @@
+"""Raw replies, one file for each model, so that tasks can be graded and fitted again without inference."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from plugins.module_utils._types.codec import decode, encode
+from plugins.module_utils._types.task import Task, ToolCall
+
+
+@dataclass(frozen=True)
+class RawReply:
+    model: str
+    task: str
+    prompt: str
+    text: str
+    end: str
+    tokens: int
+    prompt_tokens: int
+    lengths: list[int] = field(default_factory=list)  # of the text after each streamed piece
+    calls: list[ToolCall] = field(default_factory=list)
+
+
+def append_reply(folder: Path, reply: RawReply) -> None:
+    folder.mkdir(parents=True, exist_ok=True)
+    with (folder / f"{reply.model.replace(':', '-').replace('/', '-')}.jsonl").open("a", encoding="utf-8") as file:
+        file.write(json.dumps(encode(reply)) + "\n")
+
+
+def read_replies(folder: Path, tasks: Iterable[Task]) -> dict[tuple[str, str], RawReply]:
+    """The latest reply by model and task. One to a prompt that has since changed is left out."""
+    prompts = {task.id: task.prompt for task in tasks}
+    lines = (line for path in sorted(folder.glob("*.jsonl")) for line in path.read_bytes().splitlines())
+    replies = (decode(RawReply, json.loads(line)) for line in lines)
+    return {(reply.model, reply.task): reply for reply in replies if prompts.get(reply.task) == reply.prompt}
