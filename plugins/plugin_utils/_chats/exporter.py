@@ -3,9 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping
-from typing import Any
 
-from ...module_utils._errors import InputError
+from ...module_utils._types.codec import Json
 from .message import UNKNOWN_AUTHOR, Message, message_of, tag
 
 # The exporter makes up their content; nobody wrote it.
@@ -15,34 +14,27 @@ _SYSTEM_TYPES = (
 )
 
 
-def parse_export(export: Any) -> list[Message]:
-    entries = export.get("messages") if isinstance(export, dict) else None
-    if not isinstance(entries, list):
-        raise InputError('it is JSON, but has no list of "messages" as DiscordChatExporter writes it.')
-    authors: dict[str, str] = {}  # by message id
-    messages = []
-    for position, entry in enumerate(entries, 1):
-        try:
-            author = authors[entry.get("id") or ""] = _author(entry.get("author") or {})
-            if entry.get("type") not in _SYSTEM_TYPES:
-                messages.append(message_of(author, [*_reply_tag(entry, authors), *_content(entry)]))
-        except (AttributeError, TypeError) as error:
-            raise InputError(f"message {position} is not in DiscordChatExporter's form.") from error
-    return messages
+class DiscordReader:
+    """Reads entries in order, since a reply holds only the id of the message that it answers."""
+
+    def __init__(self) -> None:
+        self._authors: dict[str, str] = {}  # by message id
+
+    def message(self, entry: Json) -> Message:
+        author = " ".join((entry["author"].get("nickname") or entry["author"]["name"] or UNKNOWN_AUTHOR).split())
+        self._authors[entry.get("id") or ""] = author
+        is_event = entry.get("type") in _SYSTEM_TYPES
+        return message_of(author, [] if is_event else [*_reply_tag(entry, self._authors), *_content(entry)])
 
 
-def _author(author: Mapping[str, Any]) -> str:
-    return " ".join((author.get("nickname") or author.get("name") or UNKNOWN_AUTHOR).split())
-
-
-def _reply_tag(entry: Mapping[str, Any], authors: Mapping[str, str]) -> list[str]:
+def _reply_tag(entry: Json, authors: Mapping[str, str]) -> list[str]:
     parent = (entry.get("reference") or {}).get("messageId")
     if not parent or entry.get("forwardedMessage"):
         return []
     return [tag("reply to", authors.get(parent, "an earlier message"))]
 
 
-def _content(entry: Mapping[str, Any]) -> Iterator[str]:
+def _content(entry: Json) -> Iterator[str]:
     yield from (entry.get("content") or "").split("\n")
     for attachment in entry.get("attachments") or ():
         yield tag("attachment", attachment.get("fileName") or "file")

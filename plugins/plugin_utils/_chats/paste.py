@@ -7,11 +7,9 @@ import re
 from collections import Counter
 from typing import NamedTuple
 
-from .message import UNKNOWN_AUTHOR, Message, message_of, tag
+from .message import DIRECTION_MARKS, UNKNOWN_AUTHOR, Message, message_of, tag
 
 _DASHED = re.compile(r"(?:(.{0,80})\s)?([—–-])\s(.{4,60})")
-_BRACKETED = re.compile(r"\[(.{8,40}?)\] ([^:]{1,40})")  # DiscordChatExporter's text export
-_DIRECTION_MARKS = re.compile("[\u200b\u200e\u200f\u2066-\u2069]")
 _ZEROS = str.maketrans("123456789", "0" * 9)
 _DIGIT = re.compile(r"\d")
 
@@ -43,14 +41,13 @@ class Header(NamedTuple):
 class _Candidate(NamedTuple):
     position: int
     name: str
-    dash: str  # empty in a text export
+    dash: str
     shape: str
 
 
 def find_headers(lines: list[str]) -> list[Header]:
     candidates = [each for position, line in enumerate(lines) if (each := _candidate(position, line))]
-    if own := next((each for each in candidates if each.dash in ("—", "")), None):
-        candidates = [each for each in candidates if each.dash == own.dash]  # any other form was typed by someone
+    candidates = [each for each in candidates if each.dash == "—"] or candidates  # any other was typed by someone
     names = Counter(each.name for each in candidates)
     wordings = Counter(_wording(each.shape) for each in candidates)
     headers: list[Header] = []
@@ -63,7 +60,8 @@ def find_headers(lines: list[str]) -> list[Header]:
     return headers
 
 
-def parse_paste(lines: list[str], headers: list[Header]) -> list[Message]:
+def parse_paste(lines: list[str]) -> list[Message]:
+    headers = find_headers(lines)
     starts = [*(header.start for header in headers), len(lines)]
     messages = [message_of(UNKNOWN_AUTHOR, _tagged(lines[: starts[0]]))]
     for header, end in zip(headers, starts[1:], strict=True):
@@ -73,12 +71,10 @@ def parse_paste(lines: list[str], headers: list[Header]) -> list[Message]:
 
 def _candidate(position: int, line: str) -> _Candidate | None:
     if "— " in line or "- " in line or "– " in line or "—\xa0" in line:
-        match = _DASHED.fullmatch(_DIRECTION_MARKS.sub("", line).strip())
+        match = _DASHED.fullmatch(DIRECTION_MARKS.sub("", line).strip())
         if not match or (match[2] != "—" and not match[1]):  # the latter is an item of a list
             return None
         name, dash, stamp = match.groups("")
-    elif line.startswith("[") and (match := _BRACKETED.fullmatch(line.rstrip())):
-        name, dash, stamp = match[2], "", match[1]
     else:
         return None
     shape = (stamp.translate(_ZEROS) if stamp.isascii() else _DIGIT.sub("0", stamp)).lower()  # the first is quicker
