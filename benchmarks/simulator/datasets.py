@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import json
 from pathlib import Path
 from typing import Any
 
@@ -11,9 +10,9 @@ import requests
 from plugins.module_utils._errors import InputError, SlotbenchError
 from plugins.module_utils._text import excerpt
 from plugins.module_utils._types.task import Task
-from plugins.plugin_utils._suites.entries import task_from_entry
+from plugins.plugin_utils._suites.files import SuiteFile
 from plugins.plugin_utils._suites.loader import load_suites
-from plugins.plugin_utils._suites.published import entry_from_line
+from plugins.plugin_utils._suites.records import tasks_of
 
 AIME = "AI-MO/aimo-validation-aime"
 ROWS_URL = "https://datasets-server.huggingface.co/rows"
@@ -28,8 +27,7 @@ def load_dataset(name: str, split: str = "train", rows_url: str = ROWS_URL) -> l
     rows = _download(rows_url, split)
     if not rows:
         raise InputError(f"The split {split} of {AIME} has no questions.")
-    entries = (entry_from_line(json.dumps(row)) for row in rows)
-    return [task_from_entry(entry, "aime", None, position) for position, entry in enumerate(entries, 1)]
+    return tasks_of(SuiteFile("aime", rows, place=str), warn=print)
 
 
 def _download(url: str, split: str) -> list[dict[str, Any]]:

@@ -12,7 +12,7 @@ from rapidfuzz.distance import Levenshtein
 
 from plugins.module_utils._text import excerpt
 from plugins.module_utils._types.task import Task
-from plugins.plugin_utils._suites.published import NUMBER_INSTRUCTION
+from plugins.plugin_utils._suites.questions import NUMBER_INSTRUCTION
 
 MAX_DISTANCE = 0.3
 

@@ -3,7 +3,7 @@ import yaml
 
 from plugins.module_utils._errors import InputError
 from plugins.plugin_utils import _yaml
-from plugins.plugin_utils._yaml import as_written, read_yaml
+from plugins.plugin_utils._yaml import read_document, read_yaml
 
 
 @pytest.fixture
@@ -32,10 +32,11 @@ def test_dates_times_and_padded_digits_stay_text(read):
     assert read("[2024-13-01, 12:30, 007, 1e-6, {no: 1}]") == ["2024-13-01", "12:30", "007", 1e-6, {"no": 1}]
 
 
-def test_lines_and_spellings_are_kept(read):
-    value = read("a: 1.10\n\nb:\n  - no\n  - {c: 1}\n")
-    assert (value.lines, value["b"].lines) == ({"a": 1, "b": 3}, {0: 4, 1: 5})
-    assert (as_written(value, "a"), as_written(value["b"], 0)) == ("1.10", "no")
+def test_lines_and_spellings_are_kept(tmp_path):
+    (tmp_path / "file.yml").write_text("a: 1.10\n\nb:\n  - no\n  - {c: 1}\n---\n")
+    document = read_document(tmp_path / "file.yml")
+    assert [document.line(path) for path in (["a"], ["b"], ["b", 0], ["b", 1, "absent"])] == [1, 3, 4, 5]
+    assert document.value == {"a": "1.10", "b": ["no", {"c": "1"}]}
 
 
 @pytest.mark.parametrize(
@@ -48,12 +49,13 @@ def test_lines_and_spellings_are_kept(read):
         ("a: 1\n---\nb: 2", "line 3: a second YAML document"),
         ("a: !!python/name:len", "line 1: the tag"),
         ("a: {{ name }}", "in quotes"),
-        ("a: &a [*a]", "no complete anchor"),
+        ("a: &a [*a]", "limit of 50 levels"),
         ("[" * 51 + "]" * 51, "limit of 50 levels"),
+        ("- " * 200_000, "limit of 50 levels"),
         ("- &a0 [x]\n" + "".join(f"- &a{n + 1} [*a{n}]\n" for n in range(60)), "limit of 50 levels"),
         ("- &a0 [x]\n" + "".join(f"- &a{n + 1} [*a{n}, *a{n}]\n" for n in range(30)), "counting aliases"),
     ],
-    ids=range(11),
+    ids=range(12),
 )
 def test_refusals(read, text, message):
     with pytest.raises(InputError, match=r"file\.yml, line") as refusal:

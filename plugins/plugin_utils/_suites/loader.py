@@ -2,28 +2,34 @@
 
 from __future__ import annotations
 
+import contextlib
+import gc
 import itertools
-import re
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
 
 from ...module_utils._errors import InputError
-from ...module_utils._text import did_you_mean, excerpt
+from ...module_utils._text import did_you_mean, excerpt, printable
 from ...module_utils._types.task import Task
-from .._yaml import YamlList, read_yaml
 from .builtin import BUILTIN_SUITES, builtin_entries
-from .entries import EntryError, category_of, refuse_unknown_keys, task_from_entry, text_at
-from .published import entry_from_line, read_lines
+from .entries import task_from_entry
+from .fields import EntryError
+from .files import EXTENSION, read_suite
+from .records import tasks_of
 
 MAX_TASKS = 20_000  # in one file
 
-_EXTENSION = re.compile(r"\.(?:(?P<yaml>ya?ml)|(?:jsonl?|ndjson)(?:\.gz)?)$", re.IGNORECASE)
 _RESERVED_NAMES = (*BUILTIN_SUITES, "form")
 
 
-def load_suites(names_or_paths: Sequence[str], base: Path) -> list[Task]:
+def _show_warning(message: str) -> None:
+    from ansible.utils.display import Display  # slow to import where Ansible is not running already
+
+    Display().warning(message)
+
+
+def load_suites(names_or_paths: Sequence[str], base: Path, warn: Callable[[str], None] = _show_warning) -> list[Task]:
     """The tasks of built-in suites and of files, in order. Relative paths start at `base`."""
     tasks: list[Task] = []
     taken = set(_RESERVED_NAMES)
@@ -32,7 +38,7 @@ def load_suites(names_or_paths: Sequence[str], base: Path) -> list[Task]:
             entries = enumerate(builtin_entries(source), 1)
             tasks += [task_from_entry(entry, source, None, position) for position, entry in entries]
             continue
-        found = _read_file(source)
+        found = _read_file(source, warn)
         name = found[0].suite
         numbered = (f"{name}-{number}" for number in itertools.count(2))
         free = next(each for each in itertools.chain([name], numbered) if each not in taken)
@@ -46,10 +52,11 @@ def _locate(name: str, base: Path) -> str | Path:
     name = name.strip()
     if name.lower() in BUILTIN_SUITES:
         return name.lower()
-    if not _EXTENSION.search(name):
+    if not EXTENSION.search(name):
+        hint = " Save it in one of these formats." if "." in name else did_you_mean(name, BUILTIN_SUITES)
         raise InputError(
             f"The suite {excerpt(name)!r} is neither built in ({', '.join(BUILTIN_SUITES)}) "
-            f"nor a .yml, .yaml, .jsonl or .jsonl.gz file.{did_you_mean(name, BUILTIN_SUITES)}"
+            f"nor a .yml, .json, .jsonl, .csv or .tsv file.{hint}"
         )
     try:
         path = base / Path(name).expanduser()
@@ -61,42 +68,31 @@ def _locate(name: str, base: Path) -> str | Path:
     return path.parent.resolve() / path.name  # a link keeps its own name, which tells the format
 
 
-def _read_file(path: Path) -> list[Task]:
-    stem, is_yaml = _EXTENSION.split(path.name)[:2]
-    if not is_yaml:
-        return _tasks(path, read_lines(path), entry_from_line, stem, None)
-    suite = read_yaml(path)
+@contextlib.contextmanager
+def _no_garbage_collection() -> Iterator[None]:
+    """Loading makes many objects and no garbage; looking for some takes longer than the loading itself."""
+    gc.disable()
     try:
-        if not isinstance(suite, dict):
-            raise EntryError("a suite must be a mapping with a list under the key tasks.", suite)
-        refuse_unknown_keys(suite, ("name", "description", "category", "tasks"))
-        entries = suite.get("tasks")
-        if not isinstance(entries, YamlList):
-            raise EntryError("tasks must be a list of tasks.", suite, "tasks")
-        name = text_at(suite, "name") if "name" in suite else stem
-        category = category_of(suite)
-    except EntryError as error:
-        raise InputError(f"{path}, line {error.line or 1}: {error}") from error
-    return _tasks(path, zip(entries.lines.values(), entries, strict=True), lambda entry: entry, name, category)
+        yield
+    finally:
+        gc.enable()
 
 
-def _tasks(
-    path: Path, records: Iterable[tuple[int, Any]], to_entry: Callable[[Any], Any], name: str, category: str | None
-) -> list[Task]:
-    suite = excerpt(name, 80).replace("/", "-") or "suite"
-    tasks: list[Task] = []
-    lines: dict[str, int] = {}
-    for position, (line, record) in enumerate(records, 1):
-        try:
-            if position > MAX_TASKS:
-                raise EntryError(f"more than the limit of {MAX_TASKS:,} tasks in one file.")
-            task = task_from_entry(to_entry(record), suite, category, position)
-            if task.id in lines:
-                raise EntryError(f"the id {task.id} is already that of the task on line {lines[task.id]}.")
-        except EntryError as error:
-            raise InputError(f"{path}, line {error.line or line}: {error}") from error
-        lines[task.id] = line
-        tasks.append(task)
-    if not tasks:
+@_no_garbage_collection()
+def _read_file(path: Path, warn: Callable[[str], None]) -> list[Task]:
+    file = read_suite(path)
+    if not file.records:
         raise InputError(f"{path} has no tasks.")
+    try:
+        if len(file.records) > MAX_TASKS:
+            raise EntryError(f"more than the limit of {MAX_TASKS:,} tasks in one file.", MAX_TASKS)
+        tasks = tasks_of(file, lambda message: warn(printable(f"{path}: {message}")))
+        first: dict[str, int] = {}
+        for index, task in enumerate(tasks):
+            if first.setdefault(task.id, index) != index:
+                raise EntryError(f"the id {task.id} is already taken ({file.place([first[task.id]])}).", index)
+    except EntryError as error:
+        raise InputError(f"{path}, {file.place(error.path)}: {error}") from error
+    except RecursionError as error:
+        raise InputError(f"{path} is nested too deeply.") from error
     return tasks

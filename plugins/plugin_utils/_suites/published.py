@@ -1,76 +1,87 @@
-"""HumanEval, GSM8K and AIME in the JSON Lines in which they are published, as entries of our own format."""
+"""Rows in the shapes of HumanEval and MBPP, as entries."""
 
 from __future__ import annotations
 
-import gzip
-import io
-import json
-import zlib
-from collections.abc import Iterator
-from pathlib import Path
-from typing import Any
+import ast
+import builtins
 
-from ...module_utils._errors import InputError
-from .entries import EntryError, text_at
-
-MAX_BYTES = 50_000_000  # unpacked
+from ...module_utils._types.codec import Json
+from .entries import statements_of
+from .fields import EntryError, as_list
+from .questions import context_of, question_of
+from .rows import Row, text_of, unpacked
+from .schema import MAX_TEST_CHARS
 
 CODE_INSTRUCTION = "Complete this Python function. Reply with only the whole function, in one code block."
-NUMBER_INSTRUCTION = 'Work it out briefly, then end with the line "Answer: <number>".'
+MBPP_INSTRUCTION = "Reply with only the code, in one code block."
 
 
-def read_lines(path: Path) -> Iterator[tuple[int, str]]:
-    """The lines of a file that are not blank, with their numbers."""
-    try:
-        with (gzip.open if path.suffix.lower() == ".gz" else open)(path, "rb") as file:
-            data = file.read(MAX_BYTES + 1)
-        if len(data) > MAX_BYTES:
-            raise InputError(f"{path} is larger than the limit of {MAX_BYTES / 1e6:g} MB, unpacked.")
-        text = data.decode("utf-8-sig")
-    except (OSError, EOFError, zlib.error) as error:
-        raise InputError(f"Cannot read {path}: {getattr(error, 'strerror', None) or error}.") from error
-    except UnicodeDecodeError as error:
-        line = data.count(b"\n", 0, error.start) + 1
-        raise InputError(f"{path}, line {line}: not UTF-8 text. Save it as UTF-8.") from error
-    return ((number, line) for number, line in enumerate(io.StringIO(text, newline=None), 1) if line.strip())
-
-
-def entry_from_line(line: str) -> dict[str, Any]:
-    """The entry for one record, whose keys tell which benchmark it is from."""
-    try:
-        record = json.loads(line)
-    except (ValueError, RecursionError) as error:
-        raise EntryError(
-            f"not valid JSON ({getattr(error, 'msg', error)}). Each line must hold one whole task."
-        ) from error
-    record = {key.strip().lower(): value for key, value in record.items()} if isinstance(record, dict) else {}
-    if "entry_point" in record or "test" in record:
-        return _code_entry(record)
-    if "question" in record or "problem" in record:
-        return _number_entry(record)
-    raise EntryError(
-        "needs the keys of HumanEval (prompt, entry_point, test), GSM8K (question, answer) or AIME (problem, answer)."
-    )
-
-
-def _code_entry(record: dict[str, Any]) -> dict[str, Any]:
-    stub = text_at(record, "prompt")
+def humaneval_entry(row: Row) -> Json:
+    stub = row.text("prompt")
     entry = {
         "category": "coding",
-        "prompt": f"```python\n{stub}\n```\n\n{CODE_INSTRUCTION}",
-        "function": text_at(record, "entry_point"),
+        "prompt": "\n\n".join([*context_of(row), f"```python\n{stub}\n```", CODE_INSTRUCTION]),
+        "function": row.text("entry_point"),
         "stub": stub,
-        "test": text_at(record, "test"),
+        "test": row.text("test", MAX_TEST_CHARS),
     }
-    if "task_id" in record:
-        entry["id"] = text_at(record, "task_id").removeprefix("HumanEval/")
-    if record.get("canonical_solution"):
-        entry["reference"] = f"```python\n{stub}{text_at(record, 'canonical_solution')}\n```"
+    if "task_id" in row.values:
+        entry["id"] = row.text("task_id").removeprefix("HumanEval/")
+    if "canonical_solution" in row.filled:
+        entry["reference"] = f"```python\n{stub}{row.text('canonical_solution')}\n```"
     return entry
 
 
-def _number_entry(record: dict[str, Any]) -> dict[str, Any]:
-    problem = text_at(record, "question" if "question" in record else "problem")
-    number = text_at(record, "answer").rpartition("####")[2].strip()
-    prompt = f"{problem}\n\n{NUMBER_INSTRUCTION}"
-    return {"category": "general", "prompt": prompt, "number": number, "reference": f"Answer: {number}"}
+def mbpp_entry(row: Row) -> Json:
+    """The first assertion is shown, since only it tells the function's name and arguments."""
+    question, assertions = question_of(row), _sources(row, "test_list")
+    if not assertions:
+        raise EntryError("test_list is empty, so the task cannot be scored.", "test_list")
+    tests = statements_of("\n".join(assertions), "test_list")
+    setup = [each for key in ("test_imports", "test_setup_code") for each in _statements(row, key)]
+    solution = _statements(row, "code")
+    function = _tested_function(tests, setup, solution)
+    used = {node.id for each in (*setup, *tests) for node in ast.walk(each) if isinstance(node, ast.Name)}
+    given = [each for each in solution if _defined(each) & (used - {function})] + setup  # such as a class Node
+    prelude = "\n".join(map(ast.unparse, given))
+    shown = f"{prelude}\n{assertions[0]}".strip()
+    entry: Json = {
+        "category": "coding",
+        "prompt": f"{question}\n\nName the Python function {function}. It must pass tests such as:\n"
+        f"```python\n{shown}\n```\n\n{MBPP_INSTRUCTION}",
+        "function": function,
+        "asserts": assertions + ([row.text("test", MAX_TEST_CHARS)] if "test" in row.filled else []),  # MBPP+
+    }
+    if prelude:
+        entry["setup"] = prelude
+    if "task_id" in row.filled:
+        entry["id"] = row.text("task_id").removeprefix("Mbpp/")
+    if solution:
+        entry["reference"] = f"```python\n{row.text('code')}\n```"
+    return entry
+
+
+def _sources(row: Row, key: str) -> list[str]:
+    return [text_of(item, key).strip() for item in as_list(unpacked(row.take(key)))] if key in row.filled else []
+
+
+def _statements(row: Row, key: str) -> list[ast.stmt]:
+    return statements_of("\n".join(_sources(row, key)), key)
+
+
+def _defined(statement: ast.stmt) -> set[str]:
+    if isinstance(statement, ast.Import | ast.ImportFrom):
+        return {(alias.asname or alias.name).partition(".")[0] for alias in statement.names}
+    return {statement.name} if isinstance(statement, ast.FunctionDef | ast.ClassDef) else set()
+
+
+def _tested_function(tests: list[ast.stmt], setup: list[ast.stmt], solution: list[ast.stmt]) -> str:
+    """The outermost function that the tests call and the solution defines, or that nothing else defines."""
+    calls = (node.func for test in tests for node in ast.walk(test) if isinstance(node, ast.Call))
+    called = list(dict.fromkeys(each.id for each in calls if isinstance(each, ast.Name)))
+    written = {each.name for each in solution if isinstance(each, ast.FunctionDef)}
+    known = set(dir(builtins)).union(*map(_defined, (*setup, *solution)))
+    solved, unknown = [name for name in called if name in written], [name for name in called if name not in known]
+    if not solved and len(unknown) != 1:
+        raise EntryError("test_list must call exactly one function for the model to write.", "test_list")
+    return (solved or unknown)[0]

@@ -9,7 +9,7 @@ import pytest
 from plugins.module_utils._errors import InputError
 from plugins.module_utils._grading.checks import grade
 from plugins.module_utils._types.task import PASSED, Task
-from plugins.plugin_utils._suites import loader, published
+from plugins.plugin_utils._suites import files, loader
 from plugins.plugin_utils._suites.loader import load_suites
 
 HEAD = "category: general\ntasks:\n  - prompt: Why?\n"
@@ -88,8 +88,7 @@ def test_a_broken_task_is_refused_with_its_line(load, rest, message):
         ("a.yml", f"{HEAD}    text: a\n  - {{id: 1, prompt: b, text: c}}", "line 5: the id a/1 is already"),
         ("a.jsonl", f"{GSM8K}\n\n{GSM8K[:-5]}", "line 3: not valid JSON"),
         ("a.jsonl", '{"question": "a"}', "line 1: answer is missing"),
-        ("a.jsonl", '{"problem": "a", "answer": "x^2"}', "line 1: x^2 is not a number"),
-        ("a.jsonl", "[1]", "line 1: needs the keys of HumanEval"),
+        ("a.jsonl", "[1]", "task 1: a task must be a mapping"),
         ("a.jsonl", b"\n\xff", "line 2: not UTF-8"),
         ("a.jsonl.gz", GSM8K, "Not a gzipped file"),
         ("a.jsonl.gz", gzip.compress(GSM8K.encode(), mtime=0)[:-9], "Cannot read"),
@@ -131,7 +130,7 @@ def test_unknown_suites(tmp_path, name, message):
 
 def test_limits(load, monkeypatch):
     monkeypatch.setattr(loader, "MAX_TASKS", 2)
-    monkeypatch.setattr(published, "MAX_BYTES", 1000)
+    monkeypatch.setattr(files, "MAX_BYTES", 1000)
     with pytest.raises(InputError, match="line 3: more than the limit of 2 tasks"):
         load(f"{GSM8K}\n" * 3, "a.jsonl")
     with pytest.raises(InputError, match="unpacked"):
