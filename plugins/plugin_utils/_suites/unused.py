@@ -16,7 +16,8 @@ from .rows import ANSWER_KEYS, CONTEXT_KEYS, OTHER_ANSWER_KEYS, Row, names
 _LAST_WORDS = names(
     "id ids uid uuid qid idx ind index no nr source src url link split subject topic category categories subcategory "
     "domain field type kind level difficulty grade year date version tag tags note notes comment comments remarks "
-    "author reviewer owner status license language lang title concept skill equation formula points score weight chapter section "
+    "author reviewer owner status license language lang title concept skill equation formula points "
+    "score weight chapter section "
     "explanation solution solutions rationale reasoning cot steps label answer answers meta metadata canary dataset "
     "reply replies response responses prediction predictions outputs completions generation generations model"
 )
