@@ -11,7 +11,7 @@ _LABEL = re.compile(
     r"(?:\[[^\]\d]{0,20}\d[^\]]{2,40}\] ?|[\d/.,\- ]{0,12}\d:\d\d(?::\d\d)?(?:\s?[AaPp][Mm])? (?:- )?(?=[^\W\d]))?"
     r"([^\s:：][^:：]{0,39})(:\s|：|:(?![/\\]))"
 )
-_NO_NAME = re.compile(r"^(?:[-*•>#]|\d+[.)]) |^[\d\s/.,-]+$|[,;!?] \w|^\[")
+_NO_NAME = re.compile(r"^(?:[-*•>#]|\d+[.)]) |^[\d\s/.,-]+$|[,;!?] \w|^\[|[,;\t].*[,;\t]")
 _MOST_WORDS = 5
 
 Labels = dict[int, re.Match[str]]  # by the line's position

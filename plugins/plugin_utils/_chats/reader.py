@@ -58,7 +58,7 @@ def parse_text(text: str) -> list[Message]:
     found = [(starts, parse) for find, parse in _STAMPED if (starts := find(sample))]
     # A message can hold lines of any other format, and a title can look like one header.
     for starts, parse in sorted(found, key=lambda each: each[0][0] if len(each[0]) > 1 else len(sample)):
-        if _prevails(starts, sorted(set(labelled).difference(starts))) and _opens(starts, sample):
+        if _prevails(starts, labelled, sample):
             return parse(lines)
     if other := other_chat(sample, labelled):
         raise InputError(f"it looks like {other}.")
@@ -70,12 +70,11 @@ def parse_text(text: str) -> list[Message]:
     return parse_plain(lines, labels)
 
 
-def _prevails(starts: list[int], labelled: list[int]) -> bool:
-    """Whether a format's messages speak for it more than the other lines speak for `Author: message`."""
-    return len(starts) > len(labelled) or (starts[0] < labelled[0] and (len(starts) > 1 or len(labelled) == 1))
-
-
-def _opens(starts: list[int], lines: list[str]) -> bool:
-    """Whether a format's messages outnumber the lines before them, or those are at least in no other format."""
-    before = [line for line in lines[: starts[0]] if line.strip()]
-    return len(before) < len(starts) or not other_chat([line for line in before if not whatsapp.is_stamped(line)], [])
+def _prevails(starts: list[int], labelled: list[int], lines: list[str]) -> bool:
+    """Whether a format's messages explain a text better than `Author:` lines, or a format that is not read."""
+    before = [line for line in lines[: starts[0]] if line.strip() and not whatsapp.is_stamped(line)]
+    if len(before) >= len(starts) and other_chat(before, []):
+        return False
+    others = sorted(set(labelled).difference(starts))
+    is_no_title = len(starts) > 1 or len(others) == 1 or whatsapp.is_stamped(lines[starts[0]])
+    return len(starts) > len(others) or (starts[0] < others[0] and is_no_title)

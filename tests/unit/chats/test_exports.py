@@ -81,6 +81,19 @@ def test_what_whatsapp_writes_itself_on_ios(read):
     ]
 
 
+@pytest.mark.parametrize(
+    ("text", "authors"),
+    [
+        ("[14:29] Bo joined\n[14:30] Ana: hi\n[14:31] Bo: ok\n[14:32] Bo left", ["Unknown", "Ana", "Bo"]),
+        ("Ana: pick one\n10:00\n11:00\n12:00\nBo: ok", ["Ana", "Bo"]),
+        ("Call at 10:00\nAna: hi\nBo: ok", ["Unknown", "Ana", "Bo"]),
+        ("12/31/25, 9:15 PM - Ann: list\nEggs: 2\nMilk: 3", ["Ann"]),
+    ],
+)
+def test_lines_that_only_resemble_another_format(read, text, authors):
+    assert [message.author for message in read(text)] == authors
+
+
 def test_telegram_s_events_and_formatted_text(read):
     entries = [
         {"type": "service", "actor": "Ana", "actor_id": "user1", "text": ""},
@@ -110,6 +123,8 @@ def test_messenger_s_escaped_letters(read):
         ("<!DOCTYPE html>\n<style>\ncolor: red;\nmargin: 0;", "HTML"),
         ("From: Ann\nTo: Bob\nSubject: Friday\n\nhi", "e-mail"),
         ("ID,Timestamp,Contents\n1,2026-01-01 10:00,Note: cash", "a table"),
+        ("Subject: trip\nAnn\n  10:15 AM\nhi\nBob\n  10:16 AM\nok", "Slack"),
+        ("Ann\nhi\nNote: cash\nBob\nPS: ok\nAnn\nbye", "each name on a line of its own"),
         ("Ann\nhi\nBob\nNote: cash", "before the first line that names an author"),
         ('Author,Content\nAnn,"hi\nBob,ok', "not valid CSV"),
     ],
