@@ -15,6 +15,8 @@ from .._yaml import Unquoted, resolved
 
 MAX_TEXT_CHARS = 200_000
 
+EntryKeys = dict[str, object]  # an entry as a suite would write it, before it is validated
+
 # Unquoted, these mean one thing in Python and another in YAML.
 _AMBIGUOUS = re.compile(r"(?i:yes|no|on|off)|None|\(.*|[^(]*\)")
 _FAULTS = {

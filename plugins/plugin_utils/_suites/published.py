@@ -5,9 +5,8 @@ from __future__ import annotations
 import ast
 import builtins
 
-from ...module_utils._types.codec import Json
 from .entries import statements_of
-from .fields import EntryError, as_list
+from .fields import EntryError, EntryKeys, as_list
 from .questions import context_of, question_of
 from .rows import Row, text_of, unpacked
 from .schema import MAX_TEST_CHARS
@@ -16,9 +15,9 @@ CODE_INSTRUCTION = "Complete this Python function. Reply with only the whole fun
 MBPP_INSTRUCTION = "Reply with only the code, in one code block."
 
 
-def humaneval_entry(row: Row) -> Json:
+def humaneval_entry(row: Row) -> EntryKeys:
     stub = row.text("prompt")
-    entry = {
+    entry: EntryKeys = {
         "category": "coding",
         "prompt": "\n\n".join([*context_of(row), f"```python\n{stub}\n```", CODE_INSTRUCTION]),
         "function": row.text("entry_point"),
@@ -32,7 +31,7 @@ def humaneval_entry(row: Row) -> Json:
     return entry
 
 
-def mbpp_entry(row: Row) -> Json:
+def mbpp_entry(row: Row) -> EntryKeys:
     """The first assertion is shown, since only it tells the function's name and arguments."""
     question, assertions = question_of(row), _sources(row, "test_list")
     if not assertions:
@@ -45,7 +44,7 @@ def mbpp_entry(row: Row) -> Json:
     given = [each for each in solution if _defined(each) & (used - {function})] + setup  # such as a class Node
     prelude = "\n".join(map(ast.unparse, given))
     shown = f"{prelude}\n{assertions[0]}".strip()
-    entry: Json = {
+    entry: EntryKeys = {
         "category": "coding",
         "prompt": f"{question}\n\nName the Python function {function}. It must pass tests such as:\n"
         f"```python\n{shown}\n```\n\n{MBPP_INSTRUCTION}",

@@ -8,9 +8,8 @@ from typing import Any
 
 from ...module_utils._grading.numeric import parse_number
 from ...module_utils._text import excerpt
-from ...module_utils._types.codec import Json
 from .._yaml import resolved
-from .fields import EntryError, as_list
+from .fields import EntryError, EntryKeys, as_list
 from .rows import ANSWER_KEYS, CONTEXT_KEYS, OTHER_ANSWER_KEYS, QUESTION_KEYS, Row, is_empty, text_of, unpacked
 
 NUMBER_INSTRUCTION = 'Work it out briefly, then end with the line "Answer: <number>".'
@@ -69,7 +68,7 @@ def _absent(row: Row, keys: tuple[str, ...], name: str) -> EntryError:
     return EntryError(f"{name} is missing. The keys here are: {excerpt(', '.join(row.values)) or 'none'}.")
 
 
-def open_entry(row: Row) -> Json:
+def open_entry(row: Row) -> EntryKeys:
     """The entry for a question without options: a number where the answer is one, else text."""
     question, key = question_of(row), answer_key(row)
     given = [row.take(key), *(row.take(alias) for alias in _ALIAS_KEYS if alias in row.filled)]
@@ -80,7 +79,7 @@ def open_entry(row: Row) -> Json:
         raise EntryError(f"{key} is the number of an option, but the task has no choices.", key)
     numbers = {parse_number(answer) for answer in answers}
     if len(numbers) == 1 and None not in numbers:
-        check: Json = {"number": answers[0]}
+        check: EntryKeys = {"number": answers[0]}
         instruction = NUMBER_INSTRUCTION
     elif words := next((words for words in _YES_NO if answers[0].lower() in words and len(answers) == 1), None):
         answers, instruction = words, YES_NO_INSTRUCTION

@@ -7,11 +7,10 @@ from collections.abc import Callable
 from typing import Any
 
 from ...module_utils._text import excerpt
-from ...module_utils._types.codec import Json
 from ...module_utils._types.task import CATEGORIES, Task
 from .choices import Choice, choice_of
 from .entries import task_from_entry
-from .fields import EntryError
+from .fields import EntryError, EntryKeys
 from .files import SuiteFile
 from .published import humaneval_entry, mbpp_entry
 from .questions import open_entry, question_of
@@ -71,14 +70,14 @@ def _is_entry(written: tuple[object, ...]) -> bool:
     return keys.isdisjoint(_OTHER_QUESTION_KEYS) and keys.isdisjoint(("solution", "response", "completion"))
 
 
-def _category(entry: Json, file: SuiteFile, is_row: bool) -> str | None:
+def _category(entry: EntryKeys, file: SuiteFile, is_row: bool) -> str | None:
     """Our own mapping says its category; a bare list of tasks has no place to."""
     if file.is_ours and not is_row:
         return None
     return "coding" if "function" in entry else "general"
 
 
-def _entry(row: Row, choice: Choice | None) -> Json:
+def _entry(row: Row, choice: Choice | None) -> EntryKeys:
     if "test_list" in row.values:
         return mbpp_entry(row)
     if "entry_point" in row.values or {"test", "task_id"} <= row.values.keys():
@@ -89,7 +88,7 @@ def _entry(row: Row, choice: Choice | None) -> Json:
     return {"prompt": lead + question_of(row), "options": choice.options}
 
 
-def _shared(row: Row, file: SuiteFile) -> Json:
+def _shared(row: Row, file: SuiteFile) -> EntryKeys:
     shared = {name: row.take(key) for key, name in _SHARED_KEYS.items() if key in row.filled}
     if (category := str(row.values.get("category")).strip().lower()) in CATEGORIES:
         shared["category"] = category
