@@ -9,8 +9,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from .._errors import SlotbenchError
-from .._grading.checks import GRADER_VERSION, grade, needs_sandbox
-from .._grading.form import is_settled
+from .._grading.checks import GRADER_VERSION, grade, is_settled, needs_sandbox
 from .._grading.sandbox import sandbox_problem
 from .._servers.http import ServerError
 from .._servers.reply import LENGTH, LOOP, SETTLED, IsSettled, Reply, Request

@@ -1,4 +1,4 @@
-"""The one door to grading: a task and a raw reply go in, and a verdict with its evidence comes out."""
+"""The way in to grading: a task and a raw reply go in, and a verdict with its evidence comes out."""
 
 from __future__ import annotations
 
@@ -8,111 +8,98 @@ import sys
 from collections.abc import Sequence
 
 from .._text import excerpt
-from .._types.task import CUT_OFF, NOT_MEASURED, PASSED, WRONG, CaseResult, Task, ToolCall, Verdict
-from . import answers, form, numeric, programs, replies, rules, sandbox, syntax
+from .._types.task import CUT_OFF, NOT_MEASURED, WRONG, Task, ToolCall, Verdict
+from . import code, form, numeric, output, rules
+from . import text as short_text
 from .calls import grade_calls
 from .choice import grade_choice
-from .form import is_settled
-from .reasoning import has_reasoning, strip_reasoning
-from .scorer import Response
+from .cleaning import cleaned, plain_characters
+from .code import unrunnable
+from .reasoning import has_reasoning, may_be_reasoning, strip_reasoning
+from .scorer import MAX_ANSWER_CHARS, MAX_REASON_CHARS, CheckError, Response, Scorer
 
-__all__ = ["GRADER_VERSION", "case_count", "grade", "has_reasoning", "is_settled", "needs_sandbox", "strip_reasoning"]
+__all__ = [
+    "GRADER_VERSION",
+    "MAX_REASON_CHARS",
+    "case_count",
+    "grade",
+    "has_reasoning",
+    "is_settled",
+    "needs_sandbox",
+    "strip_reasoning",
+    "unrunnable",
+]
 
-MAX_ANSWER_CHARS = 4000
-MAX_REASON_CHARS = 400
+SCORERS = {
+    "code": Scorer(code.grade_code, code.is_settled, code.case_names, needs_sandbox=True, verbatim=True),
+    "number": Scorer(numeric.grade_number, numeric.is_settled),
+    "text": Scorer(short_text.grade_text, short_text.is_settled),
+    "choice": Scorer(grade_choice, short_text.is_settled),
+    "output": Scorer(output.grade_output, output.is_settled),
+    "rules": Scorer(rules.grade_rules, rules.is_settled),
+    "calls": Scorer(grade_calls),
+    "form": Scorer(form.grade_form, form.is_settled, raw=True),
+    "judge": Scorer(lambda task, response: Verdict(NOT_MEASURED, "needs a judge model"), raw=True),
+}
 
-_MODULES = [sys.modules[name] for name in sorted(sys.modules) if name.startswith(f"{__package__}.")]
+# Every module of this package is loaded by now. Their sources are read through the loader, as they may be in a zip.
+_MODULES = [sys.modules[name] for name in sorted(sys.modules) if name.startswith(__name__.removesuffix("checks"))]
 GRADER_VERSION: str = hashlib.sha256("".join(map(inspect.getsource, _MODULES)).encode()).hexdigest()[:16]
+
+_WATCHED_CHARS = 20_000  # a longer reply is left to end by itself, so that each token costs a bounded time
 
 
 def grade(
     task: Task, text: str, *, truncated: bool = False, looped: bool = False, calls: Sequence[ToolCall] = ()
 ) -> Verdict:
     """Check a raw reply. `truncated` means that the token limit ended it, and `looped` that it repeated itself."""
-    kind = task.check["type"]
-    if kind == "form":
-        missing = form.missing_markers(task, text)
-        reason = f"lacks {', '.join(missing)}" if missing else ""
-        return Verdict(WRONG if missing else PASSED, reason, score=form.form_score(task, text))
-    if kind == "judge":
-        return Verdict(NOT_MEASURED, "needs a judge model")
-    if looped:
-        return _unanswered(task, WRONG, "the reply repeats itself")
-    answer = strip_reasoning(text)
-    if truncated and text.rstrip(" \t").endswith("\n"):
-        answer += "\n"  # its last line is whole
-    if kind in ("number", "text", "rules") and answer.strip() != task.reference.strip():
-        answer = replies.without_echo(answer, task.prompt, in_part=kind != "rules")
-    verdict = (
-        grade_calls(task, Response(answer, truncated, calls))
-        if kind == "calls"
-        else _GRADERS[kind](task, answer, truncated)
-    )
-    if verdict is None and truncated:
-        return _unanswered(task, CUT_OFF, "the token limit came before an answer")
-    if verdict is None:
-        return _unanswered(task, WRONG, "no answer found" if text.strip() else "the reply is empty")
+    scorer = SCORERS[task.check["type"]]
+    if looped and not scorer.raw:
+        verdict = Verdict(WRONG, "the reply repeats itself", valid=not scorer.needs_sandbox)
+    else:
+        response = Response(text) if scorer.raw else cleaned(task, text, truncated, calls, scorer.verbatim)
+        try:
+            verdict = scorer.grade(task, response) or _unanswered(scorer, text, response)
+        except CheckError as error:
+            return Verdict(NOT_MEASURED, excerpt(f"the reply could not be checked: {error}", MAX_REASON_CHARS))
     verdict.answer = verdict.answer[:MAX_ANSWER_CHARS]
     verdict.reason = excerpt(verdict.reason, MAX_REASON_CHARS)
+    if not verdict.cases:  # none was run, so all fail for the same reason
+        names = scorer.case_names(task)
+        verdict.cases = code.case_results(names, [verdict.reason] * len(names))
     return verdict
+
+
+def is_settled(task: Task, text: str) -> bool:
+    """Whether a reply that is still streaming may be ended here, and graded as if it were whole."""
+    scorer = SCORERS.get(task.check["type"])
+    if not scorer or len(text) > _WATCHED_CHARS:
+        return False
+    if scorer.raw:
+        return scorer.is_settled(task, text)
+    if may_be_reasoning(text):
+        return False
+    answer = strip_reasoning(text)
+    return scorer.is_settled(task, answer if scorer.verbatim else plain_characters(answer))
 
 
 def needs_sandbox(task: Task) -> bool:
     """Whether grading runs the model's code."""
-    return task.check["type"] == "code"
+    scorer = SCORERS.get(task.check["type"])
+    return bool(scorer and scorer.needs_sandbox)
 
 
 def case_count(task: Task) -> int:
-    """The number of declared cases. A `test` is one case, since it stops at its first failure."""
-    return len(_case_names(task)) or 1
+    """The number of cases that a reply can pass."""
+    scorer = SCORERS.get(task.check["type"])
+    return len(scorer.case_names(task) if scorer else ()) or 1
 
 
-def _grade_code(task: Task, text: str, truncated: bool) -> Verdict | None:
-    check = task.check
-    function, stub = check["function"], check.get("stub", "")
-    try:
-        program = programs.extract_program(text, function, stub, task.prompt, truncated)
-        compiled = program.compiled()
-    except programs.NoProgram as fault:
-        return None if truncated else _unanswered(task, WRONG, str(fault))
-    if truncated and program.is_echo:
-        return None
-    if used := syntax.forbidden_use(program.statements, function, check.get("forbid", ())):
-        reason = f"uses {used}, which the task forbids"
-        return Verdict(WRONG, reason, program.source, _cases(task, [reason] * case_count(task)))
-    setup = [syntax.completed(stub), check["test"]] if "test" in check else []
-    try:
-        faults = sandbox.run_cases(compiled, function, check.get("cases", [{}]), setup)
-    except sandbox.SandboxError as error:
-        return Verdict(NOT_MEASURED, f"the code could not be tested: {error}", program.source)
-    cases = _cases(task, faults)
-    reason = next((f"{case['name']}: {case['reason']}" for case in cases if not case["passed"]), "")
-    return Verdict(WRONG if reason else PASSED, reason, program.source, cases)
-
-
-def _unanswered(task: Task, status: str, reason: str) -> Verdict:
-    cases = _cases(task, [reason] * case_count(task))
-    return Verdict(status, excerpt(reason, MAX_REASON_CHARS), cases=cases, valid=not needs_sandbox(task))
-
-
-def _cases(task: Task, faults: list[str]) -> list[CaseResult]:
-    return [
-        {"name": name, "passed": not fault, "reason": excerpt(fault, MAX_REASON_CHARS)}
-        for name, fault in zip(_case_names(task), faults)
-    ]
-
-
-def _case_names(task: Task) -> list[str]:
-    if "test" in task.check and needs_sandbox(task):
-        return ["check"]
-    return [excerpt(f"{task.check['function']}({case['args'][1:-1]})", 100) for case in task.check.get("cases", ())]
-
-
-_GRADERS = {
-    "code": _grade_code,
-    "choice": grade_choice,
-    "number": numeric.grade_number,
-    "text": answers.grade_text,
-    "output": answers.grade_output,
-    "rules": rules.grade_rules,
-}
+def _unanswered(scorer: Scorer, text: str, response: Response) -> Verdict:
+    if response.truncated:
+        status, reason = CUT_OFF, "the token limit came before an answer"
+    elif response.calls:
+        status, reason = WRONG, f"called {response.calls[0].name} instead of answering"
+    else:
+        status, reason = WRONG, "no answer found" if text.strip() else "the reply is empty"
+    return Verdict(status, reason, valid=not scorer.needs_sandbox)

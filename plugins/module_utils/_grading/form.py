@@ -5,7 +5,8 @@ from __future__ import annotations
 import re
 from collections.abc import Callable
 
-from .._types.task import Task
+from .._types.task import PASSED, WRONG, Task, Verdict
+from .scorer import Response
 
 FULL_LENGTH = 800
 _LIST_ITEM = re.compile(r"^[ \t]*(?:[-*+•]|\d+[.)])[ \t]", re.MULTILINE)
@@ -72,6 +73,12 @@ FORM_TASKS: tuple[Task, ...] = tuple(
 )
 
 
+def grade_form(task: Task, response: Response) -> Verdict:
+    missing = missing_markers(task, response.text)
+    reason = f"lacks {', '.join(missing)}" if missing else ""
+    return Verdict(WRONG if missing else PASSED, reason, score=form_score(task, response.text))
+
+
 def form_score(task: Task, text: str) -> float:
     """The weighted share of the test's markers in the raw text, from 0 to 1."""
     return sum(weight * _shown(marker, text) for marker, weight in _WEIGHTS[task.check["test"]].items()) / 100
@@ -85,7 +92,7 @@ def missing_markers(task: Task, text: str) -> list[str]:
 
 def is_settled(task: Task, text: str) -> bool:
     """Whether no continuation of the text can change its score."""
-    return task.check["type"] == "form" and all(_shown(marker, text) == 1 for marker in _WEIGHTS[task.check["test"]])
+    return all(_shown(marker, text) == 1 for marker in _WEIGHTS[task.check["test"]])
 
 
 def _shown(marker: str, text: str) -> float:

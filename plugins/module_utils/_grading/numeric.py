@@ -1,146 +1,155 @@
-"""Finding the number that a reply gives as its answer."""
+"""Grading the number that a reply gives as its answer."""
 
 from __future__ import annotations
 
 import re
 from fractions import Fraction
-from typing import NamedTuple
 
 from .._types.task import PASSED, WRONG, Task, Verdict
-from .replies import SENTENCE_END, STATEMENT_CHARS, stated_answers
+from . import statements
+from .cleaning import undressed
+from .quantities import Quantity, quantities, with_digits
+from .scorer import Response
+from .settling import ends_with_marked_answer, finished_part, same_answer
+from .statements import CONCLUDING, READ_CHARS, STATEMENT_CHARS, topic
 
-_LATEX_FRACTION = re.compile(r"(\d?)\\[dt]?frac ?(?:\{(-?\d{1,30})\}|(\d))(?:\{(\d{1,30})\}|(\d))")
-_DECORATION = re.compile(
-    r"\\(?:text|mathrm|mathbf|textbf|boxed)\b|\\[,!()\[\]]|\^\{?\\circ|\^2(?<=[a-z]\^2)|[$€£¥\\{}]"
+_LIST_GAP = re.compile(r"(?:[\s,;*|•%(-]|\b(?:or|and|maybe|perhaps|possibly|to)\b)+")
+_BOLD = re.compile(r"\*\*([^*\n]{0,80}[^*\n:])\*\*(?!:)")
+_BRACKETS = re.compile(r"(?<![\w√^/])\((?!or )[^()\n]{1,80}\)(?! ?[-+×*/^] ?[\d(])")
+_SUBORDINATE = re.compile(
+    r"\b(?:because|since|as|which(?! (?:gives|equals|makes|leaves|simplifies|comes|is \S+\W*$))|followed by|compared"
+    r"|versus|(?:up|down) from|out of|instead of|rather than|[Cc]heck)\b"
 )
-_NUMBER = re.compile(
-    r"(?:(?<![\w)])(?P<minus>-))?(?<![\w.])(?:"
-    r"(?:(?P<whole>\d{1,30}) (?=\d{1,9}/))?(?P<over>\d{1,30}) ?/ ?(?P<under>[1-9]\d{0,30})(?!\.?\d)"
-    r"|(?P<decimal>(?:\d{1,3}(?:[,\u202f\u2009]\d{3}){1,20}(?!\d)|\d{1,60})(?:\.\d{1,60})?(?:e[-+]?\d{1,2})?|\.\d{1,60})"
-    r")(?!\d)(?: (?P<scale>thousand|million|billion)\b)?",
-    re.ASCII,
-)
-_SCALES = {"thousand": 10**3, "million": 10**6, "billion": 10**9}
-_WORDS = (  # noqa: SIM905
-    "zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen "
-    "seventeen eighteen nineteen twenty"
-).split()
-_WORD = re.compile(rf"(?<![\w-])(?<!ty )({'|'.join(_WORDS)})(?![\w-]| (?:hundred|thousand|million))", re.I | re.A)
-_LIST_GAP = re.compile(r"(?:[\s,;*|•%-]|\b(?:or|and|maybe|perhaps|possibly|to)\b)+")
-_STEP_LABEL = re.compile(r"^[ *#]{0,6}(?:Step \d{1,2}\b|\d{1,2}[.)](?= +\S))", re.MULTILINE)
-_BOLD = re.compile(r"\*\*([^*\n]{1,80})\*\*")
-_ASIDE = re.compile(r"\((?!or )[^()\n]{1,80}\)")
-_EXPLANATION = re.compile(r"\b(?:because|since|which|as)\b")
-_DENIED = re.compile(r"(?:\bnot|n't)(?: be)? [*-]{0,3}\d[\d,./]{0,60}")
-_SEARCHED_CHARS = 4000
-
-
-class _Number(NamedTuple):
-    value: Fraction
-    start: int
-    end: int
+_CONTRAST = re.compile(r",? (?:while|whereas|but) |, and |; ")
+_DENIED = re.compile(r"(?:\bnot|n't)(?: be)? [*-]{0,3}\d[\d,./]{0,60}|[\d.]{1,30}\*{0,2} is (?:wrong|incorrect|not)\b")
+_LABEL = re.compile(r"-[a-z]|(?:st|nd|rd|th)\b")  # after the number of "a 5-cent coin" or "the 3rd day"
 
 
 def parse_number(text: str) -> Fraction | None:
     """The value of a text that is one number and nothing else."""
-    plain = _plain(text).strip().removeprefix("+").removesuffix("%")
-    numbers = _numbers(plain)
-    return numbers[0].value if numbers and numbers[0][1:] == (0, len(plain)) else None
+    plain = undressed(text[:STATEMENT_CHARS]).strip().lstrip("€£¥").removeprefix("+").rstrip("%°")
+    found = quantities(plain)
+    return found[0].value if found and found[0][1:] == (0, len(plain)) else None
 
 
-def grade_number(task: Task, text: str, truncated: bool) -> Verdict | None:
-    """The verdict on the reply's final number, or None when it gives none."""
-    given = {number.value for number in _numbers(_plain(task.prompt))}
-    stated = ((_digits(each.text), each.is_final) for each in stated_answers(text, truncated))
-    statement = next((said for said, is_final in stated if _numbers(said) and (is_final or _is_bare(said, given))), "")
-    if not statement and truncated:
+def grade_number(task: Task, response: Response) -> Verdict | None:
+    reader = _Reader(task.prompt)
+    response = statements.after_retraction(response, lambda rest: reader.has_news(undressed(rest)))
+    statement = reader.marked(response)
+    if not statement and response.truncated:
         return None
-    values = _answers(statement or _conclusion(text), given, leads=bool(statement))
+    sentence = statement or reader.conclusion(response.text)
+    values = reader.values(sentence, leads=bool(statement))
     if not values:
         return None
-    answer = ", ".join(map(_show, values[:10]))
-    if len(values) > 1:
+    if None in values:
+        return Verdict(WRONG, "gave an expression instead of a number", sentence)
+    numbers = [value for value in values if value is not None]
+    answer, expected = ", ".join(map(_show, numbers[:10])), Fraction(task.check["expect"])
+    if len(numbers) > 1:
         return Verdict(WRONG, "gave several numbers instead of one", answer)
-    expected = Fraction(task.check["expect"])
-    if _matches(values[0], expected):
+    if _matches(numbers[0], expected):
         return Verdict(PASSED, answer=answer)
     return Verdict(WRONG, f"answered {answer}, expected {_show(expected)}", answer)
 
 
-def _is_bare(statement: str, given: set[Fraction]) -> bool:
-    """Whether a sentence gets straight to its number, and is no step of a calculation."""
-    first = _numbers(statement)[0]
-    words = re.findall(r"\w+", statement[: first.start])
-    is_step = "=" in _EXPLANATION.split(_ASIDE.sub("", statement[first.end :]))[0]
-    return not is_step and len(words) <= (1 if first.value in given else 2)
+def is_settled(task: Task, text: str) -> bool:
+    head = finished_part(text)
+    return ends_with_marked_answer(head) and same_answer(grade_number, task, Response(head + "\n", True), text)
 
 
-def _conclusion(text: str) -> str:
-    """The sentence that holds the answer of a reply that marks none; of a list of numbers, all of it."""
-    tail = _plain(text[-_SEARCHED_CHARS:])
-    unlabelled, labels = _STEP_LABEL.subn("", tail)
-    lines = (unlabelled if labels > 1 else tail).splitlines()
-    sentences = [sentence for line in lines for sentence in SENTENCE_END.split(line) if sentence.strip()]
-    bare = [sentence for sentence in sentences if parse_number(sentence.strip("-•*` .,")) is not None]
-    if len(bare) > max(len(sentences) / 2, 1):
-        return " ".join(sentence.rstrip(".") for sentence in bare)
-    if bare and bare == sentences[:1] and len(text) <= _SEARCHED_CHARS:
-        return bare[0]  # the answer first, then the working
-    last = next(filter(_numbers, reversed(sentences)), "")
-    return last[-STATEMENT_CHARS:] or _digits(sentences[-1] if sentences else "")
+class _Reader:
+    """Reads a reply in the light of its question: a number that the question gave is seldom the answer."""
+
+    def __init__(self, prompt: str) -> None:
+        self.given = {each.value for each in quantities(undressed(prompt[-READ_CHARS:]))} - {None}
+        self.asked = topic(statements.question_of(prompt))
+
+    def has_news(self, text: str) -> bool:
+        return bool(self._news(quantities(text)))
+
+    def marked(self, response: Response) -> str:
+        """The last marked answer that gets straight to its number, and is no step of a calculation."""
+        for stated in statements.stated_answers(response):
+            said = with_digits(undressed(stated.text))
+            if stated.is_boxed:
+                said = re.sub(r"(?<=\d)!", "^!", said)  # a factorial, where no sentence ends
+            if not (found := quantities(said)):
+                continue
+            words = re.findall(r"\w+", said[: found[0].start])
+            is_step = "=" in _SUBORDINATE.split(_BRACKETS.sub("", said[found[0].end :]))[0]
+            if stated.is_final or (not is_step and len(words) <= (2 if self._news(found[:1]) else 1)):
+                return said
+        return ""
+
+    def conclusion(self, text: str) -> str:
+        """The sentence that holds the answer of a reply that marks none; of a list of numbers, all of it."""
+        said = statements.sentences(undressed(text[-READ_CHARS:]))
+        bare = [sentence for sentence in said if _is_bare(sentence)]
+        if len(bare) > max(len(said) / 2, 1):
+            return ", ".join(sentence.rstrip(".") for sentence in bare)[-STATEMENT_CHARS:]
+        kept = [sentence for sentence in statements.without_asides(said, self.has_news) if quantities(sentence)]
+        if not kept:
+            return with_digits(said[-1]) if said else ""
+        last = kept[-1]
+        if CONCLUDING.match(last) and self.has_news(last):
+            return last
+        if bare and bare == said[:1] and len(text) <= READ_CHARS:
+            return bare[0]  # the answer first, then the working
+        stressed = [sentence for sentence in kept if self._news(_in_bold(sentence))]
+        if len(stressed) == 1 and not _is_bare(last) and self._relevance(stressed[0]) >= self._relevance(last):
+            return stressed[0]
+        # A last sentence that leads back to a number of the question checks the answer before it.
+        returns = len(kept) > 1 and set(self.values(last, leads=False)) <= self.given and not _is_bare(last)
+        return kept[-2] if returns and self._relevance(kept[-2]) > self._relevance(last) else last
+
+    def values(self, sentence: str, leads: bool) -> list[Fraction | None]:
+        """The one value that a sentence asserts, or all of them if that one is among alternatives.
+
+        It is the first if the answer `leads` the sentence; else the last that the question did not give.
+        """
+        sentence = self._main_clause(_DENIED.sub("", sentence), leads)
+        sides = [side for side in re.split("[=≈]", sentence) if quantities(side)]
+        if len(sides) > 1:  # the last side that is worked out
+            worked = [side for side in sides[1:] if quantities(side)[0].value is not None]
+            sentence, leads = (worked or sides[:1])[-1], bool(worked) or leads
+        found = quantities(sentence)
+        found = [each for each in found if not _LABEL.match(sentence, each.end)] or found
+        if not found:
+            return []
+        bold, news = _in_bold(sentence), self._news(found)
+        answer = bold[0] if len(bold) == 1 else found[0] if leads else (news or found)[-1]
+        for left, right in zip(found, found[1:]):
+            gap = sentence[left.end : right.start]
+            is_clause = gap == ", " and news == [right] and len(found) == 2 and left.start > 1  # "On day 3, 18 are"
+            if answer in (left, right) and _LIST_GAP.fullmatch(gap) and not is_clause:
+                return list(dict.fromkeys(each.value for each in found))
+        return [answer.value]
+
+    def _main_clause(self, sentence: str, leads: bool) -> str:
+        if quantities(outside := _BRACKETS.sub("", sentence)):
+            sentence = outside
+        main = _SUBORDINATE.split(sentence)[0]
+        if self.has_news(main) or (quantities(main) and (leads or not self.has_news(sentence))):
+            sentence = main
+        clauses = sorted(filter(self.has_news, _CONTRAST.split(sentence)), key=self._relevance)
+        stands_out = len(clauses) > 1 and self._relevance(clauses[-1]) > self._relevance(clauses[-2])
+        return clauses[-1] if stands_out and not leads else sentence
+
+    def _news(self, found: list[Quantity]) -> list[Quantity]:
+        return [each for each in found if each.value not in self.given]
+
+    def _relevance(self, sentence: str) -> int:
+        return len(topic(sentence) & self.asked) + bool(CONCLUDING.match(sentence))
 
 
-def _answers(statement: str, given: set[Fraction], leads: bool) -> list[Fraction]:
-    """The one number that a sentence asserts, or all of them if that one is among alternatives.
-
-    It is the first if the answer `leads` the sentence; else the last that is not `given` in the question.
-    """
-    statement = _DENIED.sub("", statement)
-    for narrow in (lambda text: _ASIDE.sub("", text), lambda text: _EXPLANATION.split(text)[0]):
-        statement = narrow(statement) if _numbers(narrow(statement)) else statement
-    if "=" in statement and _numbers(result := statement.rpartition("=")[2]):
-        statement, leads = result, True
-    numbers = _numbers(statement)
-    if not numbers:
-        return []
-    spans = [match.span() for match in _BOLD.finditer(statement)]
-    bold = [number for number in numbers if any(start < number.start < end for start, end in spans)]
-    news = [number for number in numbers if number.value not in given]
-    answer = bold[0] if len(bold) == 1 else numbers[0] if leads else (news or numbers)[-1]
-    for left, right in zip(numbers, numbers[1:]):
-        gap = statement[left.end : right.start]
-        is_clause = gap == ", " and news == [right] and len(numbers) == 2 and left.start > 0  # "On day 3, 18 are left"
-        if answer in (left, right) and _LIST_GAP.fullmatch(gap) and not is_clause:
-            return list(dict.fromkeys(number.value for number in numbers))
-    return [answer.value]
+def _is_bare(sentence: str) -> bool:
+    return parse_number(sentence.removeprefix("A:").removeprefix("- ").strip("•* .,")) is not None
 
 
-def _plain(text: str) -> str:
-    text = _LATEX_FRACTION.sub(_slashed, text)
-    return _DECORATION.sub("", re.sub(r"[−–](?=[$\d ])", "-", text)).replace("__", "**")
-
-
-def _slashed(fraction: re.Match[str]) -> str:
-    whole, *parts = fraction.groups()
-    return f"{whole} {'/'.join(filter(None, parts))}".lstrip()
-
-
-def _digits(text: str) -> str:
-    """Plain text, in which number words count when there is no other number."""
-    plain = _plain(text)
-    return plain if _numbers(plain) else _WORD.sub(lambda word: str(_WORDS.index(word[1].lower())), plain)
-
-
-def _numbers(text: str) -> list[_Number]:
-    numbers = []
-    for match in _NUMBER.finditer(text):
-        if match["decimal"]:
-            value = Fraction(re.sub(r"[,\u202f\u2009]", "", match["decimal"]))
-        else:
-            value = int(match["whole"] or 0) + Fraction(int(match["over"]), int(match["under"]))
-        value *= _SCALES.get(match["scale"], 1)
-        numbers.append(_Number(-value if match["minus"] else value, *match.span()))
-    return numbers
+def _in_bold(sentence: str) -> list[Quantity]:
+    spans = [match.span() for match in _BOLD.finditer(sentence)]
+    return [each for each in quantities(sentence) if any(start < each.start < end for start, end in spans)]
 
 
 def _matches(value: Fraction, expected: Fraction) -> bool:

@@ -4,6 +4,7 @@ from __future__ import annotations
 import __future__
 
 import ast
+import contextlib
 import marshal
 import re
 import textwrap
@@ -11,22 +12,19 @@ from collections.abc import Iterator
 from types import CodeType
 from typing import NamedTuple
 
-from .replies import Block, fenced_blocks
+from .blocks import Block, fenced_blocks
+from .cleaning import plain_characters
 from .syntax import DEFINITIONS, FILENAME, FUNCTIONS, completed, defines, is_empty, names, parse, read_names
+from .versions import Role, is_labelled_wrong, offered, role_of
 
 MAX_CODE_CHARS = 32_000  # in one block; Python 3.9's parser can overflow its stack on much more
 MAX_BLOCKS = 12
-_STATEMENT_START = re.compile(r"(?:async def|def|class|import|from) |@\w|[A-Za-z_]\w{0,80}(?:: [^=\n]{1,80})? ?=")
-_CONTINUATION = re.compile(r"[ \t#)\]}]|$|(?:else|elif|except|finally)\b")
-_CALL = re.compile(r"[\w.]{1,80}\(")
-_CORRECTION = re.compile(
-    r"\b(?:correct(?:ed|ion)|correct (?:version|code|one)|fix|fixed|final|revised|wait|mistake|wrong|bug)\b", re.I
-)
-_OLD_VERSION = re.compile(
-    r"(?:^[#* ]*|\b(?:is|'s|The) (?:the |your )?)(?:original|buggy|wrong|old|before)(?: \w+){0,2}[:*\s]*\Z", re.I | re.M
-)
+_CONTINUATION = re.compile(r"[\s#)\]}]|$|(?:else|elif|except|finally)\b")
 _INTRODUCTION = re.compile(r"\A[A-Z][^\n]*[:.]\n")
-_TAGS = re.compile(r"</?(?:code|pre)>|\[/?PYTHON\]|\\(?:begin|end)\{code\}|^`(?=def )|(?<=[^`\s])`\Z", re.MULTILINE)
+_TAGS = re.compile(
+    r"</?(?:code|pre)>|^</?answer>|</answer>$|\[/?PYTHON\]|\\(?:begin|end)\{code\}|^`(?=def )|(?<=[^`\s])`\Z",
+    re.MULTILINE,
+)
 
 
 class NoProgram(Exception):
@@ -36,7 +34,7 @@ class NoProgram(Exception):
 class Program(NamedTuple):
     source: str  # the block with the function
     statements: list[ast.stmt]
-    is_echo: bool = False  # the function is the prompt's own
+    role: Role
 
     def compiled(self) -> list[bytes]:
         """Each statement on its own, so that a failing example does not take the function with it."""
@@ -44,39 +42,34 @@ class Program(NamedTuple):
 
 
 def extract_program(text: str, function: str, stub: str, prompt: str, truncated: bool) -> Program:
-    """The function that the reply offers, with what it needs from the stub and from the other blocks.
-
-    That is its first version, since later ones are variants, unless it is the old code or is corrected later.
-    """
+    """The version of the function that the reply offers, with what it needs from the stub and the other blocks."""
     header = _header(function)
-    chosen: Program | NoProgram | None = None
-    chosen_is_old = False
+    versions: list[tuple[Role, Program | NoProgram]] = []
     support = []
     for block in _code_blocks(_TAGS.sub("", text), header, stub):
-        statements, fault = _salvage(block.text, header, unfinished=truncated and not block.closed)
+        source, statements, fault = _salvage(block.text, header, unfinished=truncated and not block.closed)
         support += [each for each in statements if _is_support(each) and not defines(each, function)]
-        version: Program | NoProgram
-        if fault and header.search(block.text):
-            version, is_old = NoProgram(fault), False
-        elif any(defines(each, function) and not is_empty(each) for each in statements):
-            version = Program(block.text.strip("\n"), statements, _is_echo(statements, function, prompt))
-            is_old = version.is_echo or bool(_OLD_VERSION.search(block.lead_in))
-        else:
-            continue
-        if not chosen or (not is_old and (chosen_is_old or _CORRECTION.search(block.lead_in))):
-            chosen, chosen_is_old = version, is_old
-    if not isinstance(chosen, Program):
-        raise chosen or NoProgram(_absence(function, support))
-    own = set(chosen.statements)
-    others = [each for each in [*parse(completed(stub)), *support] if each not in own and not defines(each, function)]
+        role = role_of(block.lead_in)
+        if own := [each for each in statements if defines(each, function) and not is_empty(each)]:
+            # As in Python, the last definition in a block counts; but not one that a comment calls a mistake.
+            wanted = [each for each in own if not is_labelled_wrong(source, each)]
+            role = Role.ECHO if _is_echo((wanted or own)[-1], header, prompt) else role if wanted else Role.MISTAKE
+            kept = [each for each in statements if each not in own or each in (wanted or own)]
+            versions.append((role, NoProgram(fault) if fault else Program(block.text.strip("\n"), kept, role)))
+        elif fault:
+            versions.append((role, NoProgram(fault)))
+    chosen = offered(versions) if versions else NoProgram(_absence(function, support))
+    if isinstance(chosen, NoProgram):
+        raise chosen
+    present = set(chosen.statements)
+    given = [*parse(completed(stub)), *support]
+    others = [each for each in given if each not in present and not defines(each, function)]
     return chosen._replace(statements=_without_examples(others + chosen.statements, function))
 
 
 def _code_blocks(text: str, header: re.Pattern[str], stub: str) -> list[Block]:
     """Where the function may be: in fences, in the open, or as the body of the stub."""
-    blocks = fenced_blocks(text)
-    if blocks and not blocks[0].text.strip():
-        raise NoProgram("the first code block is empty")
+    blocks = [block for block in fenced_blocks(text) if block.text.strip()]
     if not any(header.search(block.text) for block in blocks):
         if header.search(text):
             return [Block(text.replace("```", "\n"), closed=False)]
@@ -88,7 +81,7 @@ def _code_blocks(text: str, header: re.Pattern[str], stub: str) -> list[Block]:
 
 def _header(function: str) -> re.Pattern[str]:
     return re.compile(
-        rf"^([ \t]*)(?:(?:async )?def {function} ?\(|class {function}\b|{function} ?= ?(?:lambda\b|\w+$))", re.M
+        rf"^([^\S\n]*)(?:(?:async )?def\s{function} ?\(|class {function}\b|{function} ?= ?(?:lambda\b|\w+$))", re.M
     )
 
 
@@ -107,28 +100,39 @@ def _continued(stub: str, body: str) -> str:
     return stub + (body if body[0].isspace() else indented)
 
 
-def _salvage(source: str, header: re.Pattern[str], unfinished: bool) -> tuple[list[ast.stmt], str]:
-    """The statements that parse, amid prose, and the syntax error in the function or in code that breaks off."""
+def _salvage(source: str, header: re.Pattern[str], unfinished: bool) -> tuple[str, list[ast.stmt], str]:
+    """The source that was read, its statements that parse amid prose, and the syntax error in the function."""
     cut = len(source) > MAX_CODE_CHARS
     found = header.search(source) if cut else None
     source = source[max(found.start() - MAX_CODE_CHARS // 4, 0) if found else 0 :][:MAX_CODE_CHARS]
+    with contextlib.suppress(SyntaxError):
+        if not (unfinished or cut):
+            return source, parse(source), ""
     margin = min((len(match[1]) for match in header.finditer(source)), default=0)
-    for attempt in () if unfinished or cut else (source, textwrap.dedent(source)):
-        try:
-            return parse(attempt), ""
-        except SyntaxError:
-            continue
-    chunks = list(_chunks(re.sub(rf"(?m)^[ \t]{{0,{margin}}}", "", source)))
+    source = re.sub(rf"(?m)^[ \t]{{0,{margin}}}", "", source)
+    chunks = list(_chunks(source))
     statements: list[ast.stmt] = []
     fault = f"the function is longer than {MAX_CODE_CHARS} characters" if cut and header.search(chunks[-1]) else ""
+    line = 0
     for chunk in chunks[:-1] if unfinished or cut else chunks:
         try:
-            statements += [each for each in parse(chunk) if not _is_prose(each)]
+            for statement in _parse_as_meant(chunk):
+                statement.lineno += line
+                statement.end_lineno = (statement.end_lineno or 0) + line
+                statements += [] if _is_prose(statement) else [statement]
         except SyntaxError as error:
-            is_code = _STATEMENT_START.match(chunk) or _CALL.match(chunk)
-            if header.search(chunk) or (is_code and chunk.count("(") > chunk.count(")")):
+            if header.search(chunk):
                 fault = f"syntax error: {error.msg}" + (f" in `{error.text.strip()[:80]}`" if error.text else "")
-    return statements, fault
+        line += chunk.count("\n") + 1
+    return source, statements, fault
+
+
+def _parse_as_meant(source: str) -> list[ast.stmt]:
+    """Look-alike characters are replaced only where Python refuses them, since a string may be meant to hold them."""
+    try:
+        return parse(source)
+    except SyntaxError:
+        return parse(plain_characters(source))
 
 
 def _chunks(source: str) -> Iterator[str]:
@@ -173,15 +177,13 @@ def _compile(statement: ast.stmt) -> CodeType:
         return compile("", FILENAME, "exec")
 
 
-def _is_echo(statements: list[ast.stmt], function: str, prompt: str) -> bool:
-    header = _header(function)
+def _is_echo(definition: ast.stmt, header: re.Pattern[str], prompt: str) -> bool:
     sources = [block.text for block in fenced_blocks(prompt)] or [prompt]
-    given = [each for source in sources for each in _salvage(source, header, unfinished=False)[0]]
+    given = [each for source in sources if header.search(source) for each in _salvage(source, header, False)[1]]
     try:
-        mine, theirs = ([ast.dump(each) for each in group if defines(each, function)] for group in (statements, given))
+        return bool(given) and ast.dump(definition) in map(ast.dump, given)
     except RecursionError:
         return False
-    return mine[-1] in theirs
 
 
 def _is_prose(statement: ast.stmt) -> bool:

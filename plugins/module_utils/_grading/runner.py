@@ -1,4 +1,4 @@
-"""The program inside the sandbox. It and peer.py are passed as arguments, and import only what loads fast.
+"""The program inside the sandbox. It and its two modules are passed as arguments, and import only what loads fast.
 
 It forks before it reads its job. The child runs the model's code and never holds a test or an expected value. The
 parent, process 1 of the sandbox and so deaf to the child's signals, runs the tests, and alone can write the report.
@@ -14,54 +14,81 @@ import sys
 import time
 from _signal import ITIMER_PROF, ITIMER_REAL, SIG_DFL, SIGALRM, SIGINT, SIGKILL, SIGPROF, setitimer, signal
 
-from .peer import Peer, Remote, Stopped, describe
+from .confinement import give_up_privileges, limit, silence
+from .rpc import Remote, RpcChannel, Stopped, describe
 
 TYPE_CHECKING = False  # importing typing would double the time to start
 if TYPE_CHECKING:
     from typing import Any, NoReturn
 
 CPU_SECONDS = 1.7  # for all of a reply's cases
-SPARE_CPU_SECONDS = 0.02  # for each case after those are spent
-KILL_AT_CPU_SECONDS = 2
-TEST_CPU_SECONDS = 10
+CPU_SECONDS_PER_CALL = 0.05  # more for each call that ends in time, since a test may make a thousand
+MOST_CPU_SECONDS = 15
+SPARE_CPU_SECONDS = 0.02  # for each case after all that is spent
+TEST_CPU_SECONDS = 15
 IDLE_SECONDS = 5
-WALL_SECONDS = 45
-MEMORY_BYTES = 512 * 2**20
+WALL_SECONDS = 60
+MEMORY_BYTES = 2**30
 OPEN_FILES = 32
-NOBODY = 65534
+PACKAGES = "/packages"  # holds numpy, for the code that names it
 CHARGED, EXACT = 0, 2  # Linux's CPU clocks: the one that limits and timers go by, and the precise one
 
 
-class Model(Peer):
+class ModelProcess(RpcChannel):
     """The child's end: it loads and runs the model's code, on a budget of CPU time."""
 
     def __init__(self, reader: int, writer: int) -> None:
         super().__init__(reader, writer)
-        self.operations["load"] = self.load
+        self.operations.update(load=self.load, lookup=self.lookup)
+        self.module = sys.modules["solution"] = type(sys)("solution")
+        self.allowance = CPU_SECONDS
         signal(SIGPROF, lambda *_: self.stop("ran out of time"))
 
     def send(self, *message: Any) -> None:
         setitimer(ITIMER_PROF, 0)
+        if message[0] != "stop":
+            self.allowance = min(self.allowance + CPU_SECONDS_PER_CALL, MOST_CPU_SECONDS)
         super().send(*message)
 
     def receive(self) -> list[Any]:
         message = super().receive()
-        setitimer(ITIMER_PROF, max(CPU_SECONDS - cpu_seconds(0, CHARGED), SPARE_CPU_SECONDS))
+        setitimer(ITIMER_PROF, max(self.allowance - cpu_seconds(0, CHARGED), SPARE_CPU_SECONDS))
+        most = resource.getrlimit(resource.RLIMIT_CPU)[1]  # the timer cannot interrupt a long step in C, but this can
+        resource.setrlimit(resource.RLIMIT_CPU, (min(int(self.allowance + 1.1), most), most))
         return message
 
     def load(self, statements: list[bytes], name: str) -> tuple[Any, str]:
         """The function, and the first error on the way: a statement that fails need not be one that it uses."""
-        module = sys.modules["solution"] = type(sys)("solution")
         errors = []
         for statement in statements:
             try:
-                exec(marshal.loads(statement), vars(module))
+                exec(marshal.loads(statement), vars(self.module))
             except Exception as error:
                 errors.append(describe(error))
-        return vars(module).get(name), errors[0] if errors else ""
+        return vars(self.module).get(name), errors[0] if errors else ""
+
+    def lookup(self, name: str) -> Any:
+        """What the reply defines under a name, unless that is a module."""
+        value = vars(self.module).get(name)
+        return None if isinstance(value, type(sys)) else value
 
 
-class Examiner(Peer):
+class Names(dict):
+    """The built-in names of a list of asserts, which may also use the reply's classes and leave out an import."""
+
+    def __init__(self, channel: RpcChannel) -> None:
+        super().__init__(vars(builtins))
+        self.channel = channel
+
+    def __missing__(self, name: str) -> Any:
+        value = self.channel.ask("lookup", name)
+        try:
+            return __import__(name) if value is None else value
+        except ImportError:
+            raise KeyError(name) from None
+
+
+class TestProcess(RpcChannel):
     """The parent's end: it runs the cases, watches the clock, and reports."""
 
     def __init__(self, reader: int, writer: int, child: int) -> None:
@@ -70,7 +97,8 @@ class Examiner(Peer):
         self.job = marshal.loads(sys.stdin.buffer.read())
         self.report = os.fdopen(os.dup(1), "w", encoding="utf-8", errors="backslashreplace")
         self.faults: list[str] = []  # one for each case so far, empty if it passed
-        self.last_call = self.load_error = ""
+        self.load_error = ""
+        self.last_call: list[Any] = []  # its arguments and, once it has returned, its result
         self.seconds = self.idle_seconds = 0
         self.progress = 0.0
 
@@ -86,10 +114,17 @@ class Examiner(Peer):
             self.finish(f"{error} while loading")
         if not isinstance(self.function, Remote):
             self.finish(self.load_error or f"{self.job['function']} is not a function")
-        scope[self.job["function"]] = self.call
+        check, scope[self.job["function"]] = scope.get("check"), self.call
         for case in self.job["cases"]:
             self.stopped = ""
-            fault = self.run_case(case, scope) if case else self.run_test(scope)
+            if "args" in case:
+                fault = self.run_case(case, scope)
+            elif "asserts" in case:
+                fault = self.run_test(case["asserts"], {**scope, "__builtins__": Names(self)})
+            elif "trial" in case:
+                fault = trial(case["trial"])
+            else:
+                fault = self.run_test(["check(candidate)"], {"check": check, "candidate": self.call})
             self.faults.append(self.stopped or fault)
         self.finish("")
 
@@ -100,9 +135,9 @@ class Examiner(Peer):
         return super().perform(operation, args)
 
     def call(self, *args: Any, **keywords: Any) -> Any:
-        self.last_call = f"{self.job['function']}({', '.join(map(show, args))[:100]})"
+        self.last_call = [", ".join(map(show, args))[:100]]
         result = self.function(*args, **keywords)
-        self.last_call += f" returned {show(result)}"
+        self.last_call.append(result)
         return result
 
     def run_case(self, case: dict[str, str], scope: dict[str, Any]) -> str:
@@ -116,13 +151,17 @@ class Examiner(Peer):
                 return ""
             return f"raised {self.explain(error)}, expected {wanted}"
 
-    def run_test(self, scope: dict[str, Any]) -> str:
+    def run_test(self, sources: list[str], scope: dict[str, Any]) -> str:
+        compiled = [compile(source, "<test>", "exec", dont_inherit=True) for source in sources]
+        self.last_call = []
         try:
-            scope["check"](self.call)
+            for code in compiled:
+                exec(code, scope)
         except (Stopped, Exception) as error:
             if type(error) is ModuleNotFoundError:  # the test's own: those of the model arrive as subclasses
                 raise
-            return f"{self.explain(error)} after {self.last_call}" if self.last_call else self.explain(error)
+            call = "".join(f" after {self.job['function']}({args})" for args in self.last_call[:1])
+            return self.explain(error) + call + "".join(f" returned {show(result)}" for result in self.last_call[1:])
         return ""
 
     def explain(self, error: BaseException) -> str:
@@ -140,8 +179,11 @@ class Examiner(Peer):
         self.idle_seconds += self.progress - before < 0.003
         if self.idle_seconds >= IDLE_SECONDS:
             self.finish("ran out of time while asleep")
-        if self.seconds >= WALL_SECONDS or cpu_seconds(0, EXACT) > TEST_CPU_SECONDS:
+        if cpu_seconds(0, EXACT) > TEST_CPU_SECONDS:
             self.finish("ran out of time")
+        if self.seconds >= WALL_SECONDS:
+            os.write(2, f"the host was too busy to finish it in {WALL_SECONDS} s".encode())
+            os._exit(1)
 
     def finish(self, fault: str) -> NoReturn:
         """Report, with `fault` for the cases that are left."""
@@ -152,6 +194,15 @@ class Examiner(Peer):
         os.kill(self.child, SIGKILL)
         os.waitpid(self.child, 0)  # or its CPU time would be missing from the caller's accounts
         os._exit(0)
+
+
+def trial(source: str) -> str:
+    """The error that a test's source raises by itself, if any."""
+    try:
+        exec(source, {"__name__": "suite"})
+    except (Exception, SystemExit) as error:
+        return describe(error)
+    return ""
 
 
 def same(value: Any, expected: Any) -> bool:
@@ -181,36 +232,12 @@ def cpu_seconds(pid: int, clock: int) -> float:
     return time.clock_gettime(~pid << 3 | clock)
 
 
-def give_up_privileges() -> None:
-    """Leave root, whom no process limit binds, and keep the child from attaching to this process."""
-    if os.getuid() == 0:
-        os.setgroups([])
-        os.setgid(NOBODY)
-        os.setuid(NOBODY)
-    try:
-        ffi: Any = __import__("_ctypes")  # ctypes itself is slow to load
-    except ImportError:
-        return  # then the model's code has no way to call ptrace either
-    ffi.call_function(ffi.dlsym(ffi.dlopen(None), "prctl"), (4, 0, 0, 0, 0))  # PR_SET_DUMPABLE
-
-
-def limit(**limits: int) -> None:
-    for name, value in limits.items():
-        kind = getattr(resource, f"RLIMIT_{name}")
-        ceiling = resource.getrlimit(kind)[1]
-        value = value if ceiling == resource.RLIM_INFINITY else min(value, ceiling)
-        resource.setrlimit(kind, (value, value))
-
-
-def silence(*descriptors: int) -> None:
-    null = os.open(os.devnull, os.O_RDWR)
-    for descriptor in descriptors:
-        os.dup2(null, descriptor)
-
-
 def main() -> None:
     give_up_privileges()
     os.environ.clear()
+    os.putenv("OPENBLAS_NUM_THREADS", "1")  # or numpy fails to start threads
+    os.putenv("OMP_NUM_THREADS", "1")
+    sys.path.append(PACKAGES)
     signal(SIGINT, SIG_DFL)
     vars(builtins).update(exit=sys.exit, quit=sys.exit)
     limit(AS=MEMORY_BYTES, FSIZE=0, CORE=0, NOFILE=OPEN_FILES, MSGQUEUE=0)
@@ -221,11 +248,11 @@ def main() -> None:
         silence(0, 1, 2)
         os.close(requests[1])
         os.close(results[0])
-        limit(CPU=KILL_AT_CPU_SECONDS)
-        Model(requests[0], results[1]).serve()
+        limit(CPU=MOST_CPU_SECONDS + 1)
+        ModelProcess(requests[0], results[1]).serve()
         os._exit(0)
     os.close(requests[0])
     os.close(results[1])
-    examiner = Examiner(results[0], requests[1], child)
+    tests = TestProcess(results[0], requests[1], child)
     silence(1)
-    examiner.run()
+    tests.run()

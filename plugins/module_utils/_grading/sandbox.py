@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import functools
+import importlib.util
 import inspect
 import marshal
 import os
@@ -10,28 +11,34 @@ import shutil
 import subprocess
 import sys
 import sysconfig
+from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-from .._errors import SlotbenchError
 from .._text import excerpt
-from . import peer, runner
+from . import confinement, cures, rpc, runner
+from .confinement import NOBODY
+from .scorer import CheckError
 
-# Inside there is no file of ours to import, so the two modules arrive as arguments, compiled to start sooner.
+# Inside there is no file of ours to import, so the modules arrive as arguments, compiled to start sooner.
 _BOOTSTRAP = """
 import marshal, sys
-for name in ("peer", "runner"):
+for name in ("confinement", "rpc", "runner"):
     module = sys.modules["inside." + name] = type(sys)("inside." + name)
     module.__package__ = "inside"
     exec(marshal.loads(bytes.fromhex(sys.argv.pop(1))), vars(module))
 module.main()
 """
-_MODULES = [marshal.dumps(compile(inspect.getsource(each), "<sandbox>", "exec")).hex() for each in (peer, runner)]
+_MODULES = [
+    marshal.dumps(compile(inspect.getsource(each), "<sandbox>", "exec")).hex() for each in (confinement, rpc, runner)
+]
+_PYTHON = Path(getattr(sys, "_base_executable", sys.executable)).resolve()
+_COMMAND = [str(_PYTHON), "-sSB", "-Xutf8", "-Xint_max_str_digits=0", "-Wignore", "-c", _BOOTSTRAP, *_MODULES]
 _ISOLATION = "--unshare-ipc --unshare-pid --unshare-net --unshare-uts --unshare-cgroup-try --hostname sandbox"
 _LIFETIME = "--as-pid-1 --die-with-parent --new-session --cap-drop ALL"
 # Root keeps just what the runner needs to become nobody; anyone else is nobody in a user namespace.
 _AS_ROOT = "--cap-add CAP_SETUID --cap-add CAP_SETGID"
-_AS_USER = f"--unshare-user --uid {runner.NOBODY} --gid {runner.NOBODY}"
+_AS_USER = f"--unshare-user --uid {NOBODY} --gid {NOBODY}"
 # For the interpreter's start only. The order of a set must not change a verdict from one run to the next.
 _ENVIRONMENT = {"PYTHONHASHSEED": "0", "LD_LIBRARY_PATH": f"{sys.base_prefix}/lib"}
 _FORK_PROBE = """
@@ -41,12 +48,9 @@ def probe():
 """
 
 
-class SandboxError(SlotbenchError):
-    """The sandbox, or the suite's own test, failed: this says nothing about the model."""
-
-
 class _Launch(NamedTuple):
-    command: list[str]
+    bubblewrap: list[str]
+    mounts: list[str]
     user: int | None
 
 
@@ -54,26 +58,27 @@ def sandbox_problem() -> str:
     """Nothing when a sandbox starts here; otherwise the cause and the cure."""
     try:
         _working_launch(_bubblewrap())
-    except SandboxError as error:
+    except CheckError as error:
         return str(error)
     return ""
 
 
-def run_cases(program: list[bytes], function: str, cases: list[Any], setup: list[str]) -> list[str]:
-    """Why each case failed, or "" where it passed.
+def run_cases(
+    program: list[bytes], function: str, cases: Sequence[Mapping[str, object]], setup: list[str], numpy: bool = False
+) -> list[str]:
+    """Why each case failed, or "" where it passed. `program` is the model's compiled statements.
 
-    `program` is the model's compiled statements and `setup` the suite's sources. An empty case calls their check().
+    A case has `args`, or `asserts` to run, or a source for a `trial`; an empty one calls the check() of `setup`.
     """
-    return _run(_working_launch(_bubblewrap()), program=program, function=function, cases=cases, setup=setup)
+    launch = _working_launch(_bubblewrap())
+    job = {"program": program, "function": function, "cases": cases, "setup": setup}
+    return _run(launch._replace(mounts=launch.mounts + _numpy_mounts()) if numpy else launch, job, len(cases))
 
 
 def _bubblewrap() -> str:
     path = shutil.which("bwrap")
     if not path:
-        raise SandboxError(
-            "bubblewrap is not installed. Install it on the host: `sudo apt install bubblewrap` or "
-            "`sudo dnf install bubblewrap`."
-        )
+        raise CheckError(cures.not_installed())
     return path
 
 
@@ -81,28 +86,22 @@ def _bubblewrap() -> str:
 def _working_launch(bubblewrap: str) -> _Launch:
     """The first way to start the sandbox in which code runs, and cannot start a process."""
     program = [marshal.dumps(compile(_FORK_PROBE, "<probe>", "exec"))]
-    python = Path(getattr(sys, "_base_executable", sys.executable)).resolve()
+    job = {"program": program, "function": "probe", "cases": [{"args": "[]", "raises": "BlockingIOError"}], "setup": []}
     causes = []
     # In a container, root may be unable to make namespaces except as another user, or have no other user to become.
-    ways_for_root = [(_AS_ROOT, None), (_AS_USER, runner.NOBODY)] if os.geteuid() == 0 else []
+    ways_for_root = [(_AS_ROOT, None), (_AS_USER, NOBODY)] if os.geteuid() == 0 else []
     for identity, user in [*ways_for_root, (_AS_USER, None)]:
-        command = [bubblewrap, *f"{_ISOLATION} {_LIFETIME} {identity}".split(), *_mounts(python)]
-        launch = _Launch([*command, str(python), "-sSB", "-Xutf8", "-Wignore", "-c", _BOOTSTRAP, *_MODULES], user)
+        launch = _Launch([bubblewrap, *f"{_ISOLATION} {_LIFETIME} {identity}".split()], _mounts(), user)
         try:
-            cases = [{"args": "[]", "raises": "BlockingIOError"}]
-            if _run(launch, program=program, function="probe", cases=cases, setup=[]) == [""]:
+            if _run(launch, job, 1) == [""]:
                 return launch
             causes.append("the limit on processes does not hold")
-        except SandboxError as error:
+        except CheckError as error:
             causes.append(str(error))
-    raise SandboxError(
-        f"bubblewrap cannot start a sandbox ({causes[0]}). Allow user namespaces on the host (sysctl "
-        "user.max_user_namespaces above 0; on Ubuntu 24.04 or later, an AppArmor profile for bwrap), or run the play "
-        "with become. A container has to allow namespaces too."
-    )
+    raise CheckError(cures.cannot_start(causes[0]))
 
 
-def _mounts(python: Path) -> list[str]:
+def _mounts() -> list[str]:
     """The interpreter, its standard library without installed packages, and the shared libraries that they load."""
     prefix = Path(sys.base_prefix)
     stdlib = Path(os.__file__).parent
@@ -111,7 +110,7 @@ def _mounts(python: Path) -> list[str]:
     libraries = [*Path("/lib").glob("ld-*.so*"), *prefix.glob("lib/libpython3*.so*")]
     if (prefix / "conda-meta").is_dir():
         libraries += prefix.glob("lib/lib*.so.?")
-    paths = [path for path in (python, *folders, *libraries, Path("/etc/ld.so.cache")) if path.exists()]
+    paths = [path for path in (_PYTHON, *folders, *libraries, Path("/etc/ld.so.cache")) if path.exists()]
     options = ["--dir", "/dev"]
     for parent in sorted({parent for path in paths for parent in path.parents}):
         options += ["--dir", str(parent)]  # the parents that a bind makes by itself are closed to all but root
@@ -121,28 +120,45 @@ def _mounts(python: Path) -> list[str]:
         options += ["--tmpfs", str(packages), "--remount-ro", str(packages)]
     for device in ("/dev/null", "/dev/urandom"):
         options += ["--dev-bind", device, device]
-    return [*options, "--remount-ro", "/", "--chdir", "/"]
+    return options
 
 
-def _run(launch: _Launch, **job: Any) -> list[str]:
+def _numpy_mounts() -> list[str]:
+    """The host's numpy and the libraries that it loads: a wheel has them beside it, and a distribution in /usr."""
+    spec = importlib.util.find_spec("numpy")
+    if not spec or not spec.origin:
+        return []
+    folder = Path(spec.origin).parents[1]
+    options = ["--dir", runner.PACKAGES]
+    for path in (folder / "numpy", *folder.glob("numpy.libs"), *folder.glob("numpy-*-info")):
+        options += ["--ro-bind", str(path), f"{runner.PACKAGES}/{path.name}"]
+    for link in Path("/etc/alternatives").glob("lib*.so*"):  # how Debian chooses a BLAS
+        options += ["--dir", str(link.parent), "--symlink", str(link.resolve()), str(link)]
+    if Path("/etc/flexiblasrc").exists():  # and how Fedora and Red Hat do
+        options += ["--ro-bind", "/etc/flexiblasrc", "/etc/flexiblasrc"]
+        options += ["--ro-bind-try", "/etc/flexiblasrc.d", "/etc/flexiblasrc.d"]
+    return options
+
+
+def _run(launch: _Launch, job: Mapping[str, object], count: int) -> list[str]:
     try:
         ended = subprocess.run(
-            launch.command,
+            [*launch.bubblewrap, *launch.mounts, "--remount-ro", "/", "--chdir", "/", *_COMMAND],
             user=launch.user,
             group=launch.user,
             extra_groups=[] if launch.user else None,
-            input=marshal.dumps(job),
+            input=marshal.dumps(job),  # type: ignore[arg-type]
             capture_output=True,
             env=_ENVIRONMENT,
-            timeout=2 * runner.WALL_SECONDS,
+            timeout=runner.WALL_SECONDS + 15,
             check=False,
         )
     except subprocess.TimeoutExpired as error:
-        raise SandboxError(f"no report within {error.timeout:.0f} s") from error
+        raise CheckError(f"no report within {error.timeout:.0f} s") from error
     except OSError as error:
-        raise SandboxError(f"cannot run {launch.command[0]}: {error.strerror}") from error
+        raise CheckError(f"cannot run {launch.bubblewrap[0]}: {error.strerror}") from error
     faults = ended.stdout.decode(errors="replace").splitlines()
-    if ended.returncode or len(faults) != len(job["cases"]):
+    if ended.returncode or len(faults) != count:
         last_line = ended.stderr.decode(errors="replace").strip().rpartition("\n")[2]
-        raise SandboxError(excerpt(last_line) or f"exit status {ended.returncode}")
+        raise CheckError(excerpt(last_line) or f"exit status {ended.returncode}")
     return faults

@@ -23,6 +23,7 @@ class Response:
     text: str
     truncated: bool = False  # the token limit ended it
     calls: Sequence[ToolCall] = ()
+    boxed: str = ""  # what it put between GLM's box markers, which the text no longer has
 
 
 @dataclass(frozen=True)
@@ -33,4 +34,5 @@ class Scorer:
     is_settled: Callable[[Task, str], bool] = lambda task, text: False
     case_names: Callable[[Task], list[str]] = lambda task: []
     needs_sandbox: bool = False
+    verbatim: bool = False  # look-alike characters are left for it to judge
     raw: bool = False  # it takes the reply as it came, with its reasoning, even if it loops

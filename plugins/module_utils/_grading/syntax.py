@@ -5,8 +5,9 @@ from __future__ import annotations
 import ast
 import builtins
 import threading
+import typing
 import warnings
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator, Sequence
 
 FILENAME = "<reply>"
 FUNCTIONS = (ast.FunctionDef, ast.AsyncFunctionDef)
@@ -58,6 +59,24 @@ def _is_recursive(nodes: list[ast.AST]) -> bool:
         for name in leaves:
             del calls[name]
     return bool(calls)
+
+
+def undefined_names(statements: list[ast.stmt]) -> set[str]:
+    """The names that a program uses and nowhere defines. Annotations are never evaluated, so typing's do not count."""
+    nodes = [node for statement in statements for node in ast.walk(statement)]
+    defined = {getattr(node, field, None) for node in nodes for field in ("name", "asname", "arg")}
+    defined |= {name for statement in statements for name in names(statement, ast.Store)}
+    used = {name for statement in statements for name in names(statement, ast.Load)}
+    return used - defined - set(vars(builtins)) - set(typing.__all__)
+
+
+def imports(statements: Sequence[ast.AST]) -> Iterator[str]:
+    """The source of each import at any depth, but for those under `try`, which may be meant to fail."""
+    for statement in statements:
+        if isinstance(statement, (ast.Import, ast.ImportFrom)):
+            yield ast.unparse(statement)
+        elif not isinstance(statement, ast.Try):
+            yield from imports(getattr(statement, "body", ()))
 
 
 def is_empty(statement: ast.stmt) -> bool:

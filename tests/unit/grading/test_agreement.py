@@ -15,6 +15,22 @@ DATA = Path(__file__).parents[4] / "shared" / "data"
 
 pytestmark = pytest.mark.skipif(not DATA.is_dir() and os.environ.get("CI") != "true", reason=f"no data in {DATA}")
 
+# The lines of code_replies.jsonl that hold a right function which the publisher's grader failed.
+DISAGREEMENTS = {
+    7: "prose follows code that has no fence",
+    50: "another function, which it does not use, breaks off",
+    56: "prose follows code that has no fence",
+    62: "its example call uses an undefined name",
+    137: "its last example call breaks off",
+    198: "a [PYTHON] tag stands inside the fence",
+    218: "its helper is in a later block",
+    233: "an empty fence comes first",
+    248: "an empty fence follows code that has none",
+    255: "an empty fence comes first",
+    256: "an empty fence comes first",
+    263: "empty fences follow code that has none",
+}
+
 
 def records(name):
     return [json.loads(line) for line in (DATA / name).read_text(encoding="utf-8").splitlines()]
@@ -26,12 +42,13 @@ def test_every_humaneval_solution_passes(sandbox):
 
 
 def test_code_replies(sandbox):
-    agreed = []
-    for record in records("code_replies.jsonl"):
+    differing = {}
+    for line, record in enumerate(records("code_replies.jsonl"), 1):
         entry = {"prompt": record["signature"], "function": record["entry_point"], "test": record["test"]}
         verdict = grade(task_from_entry(entry, "published", "coding", 1), record["reply"])
-        agreed.append((verdict.status == PASSED) == record["passed"])
-    assert sum(agreed) / len(agreed) >= 0.98
+        if (verdict.status == PASSED) != record["passed"]:
+            differing[line] = verdict.status
+    assert differing == dict.fromkeys(DISAGREEMENTS, PASSED)
 
 
 def test_math_replies():
@@ -41,4 +58,4 @@ def test_math_replies():
         for task, record in problems
         for reply in record["replies"]
     ]
-    assert sum(agreed) / len(agreed) >= 0.995
+    assert agreed == [True] * 800

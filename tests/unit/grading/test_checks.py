@@ -1,7 +1,6 @@
 import pytest
 
-from plugins.module_utils._grading import checks
-from plugins.module_utils._grading.checks import case_count, grade, needs_sandbox, strip_reasoning
+from plugins.module_utils._grading.checks import case_count, grade, needs_sandbox
 from plugins.module_utils._types.task import CUT_OFF, NOT_MEASURED, PASSED, WRONG
 from plugins.plugin_utils._suites.entries import task_from_entry
 
@@ -246,24 +245,3 @@ def test_a_loop_is_wrong_even_when_right():
 def test_a_judged_task_is_left_to_the_judge():
     judged = task(judge="Is polite")
     assert (grade(judged, "Hello").status, needs_sandbox(judged), case_count(judged)) == (NOT_MEASURED, False, 1)
-
-
-@pytest.mark.parametrize(
-    ("text", "answer"),
-    [("<think>a</think>\n\nb", "b"), ("a</think>b", "b"), ("<think>a", ""), ("Use a <think> tag", "Use a <think> tag")],
-)
-def test_strip_reasoning(text, answer):
-    assert strip_reasoning(text) == answer
-
-
-@pytest.mark.parametrize(
-    "piece", ["9", " ", "(", "`", "1, ", "\\boxed{", "answer is ", "def f(", "```\nx\n", "\u0301\u0316"]
-)
-def test_odd_text_gets_a_small_verdict(piece):
-    reply = "x" + piece * (100_000 // len(piece))
-    code = {"function": "f", "stub": "def f():", "cases": [{"expect": 1}]}
-    for check in ({"number": 7}, {"text": "a", "not": ["b"]}, {"output": "7"}, {"rules": {"json": 7}}, code):
-        verdict = grade(task(**check), reply)
-        assert verdict.status == WRONG
-        assert len(verdict.answer) <= checks.MAX_ANSWER_CHARS
-        assert len(verdict.reason) <= checks.MAX_REASON_CHARS

@@ -4,7 +4,7 @@ from hypothesis import strategies as st
 
 from plugins.module_utils._grading.checks import grade
 from plugins.module_utils._grading.form import FORM_TASKS, form_score, is_settled
-from plugins.module_utils._types.task import PASSED, WRONG, Task
+from plugins.module_utils._types.task import PASSED, WRONG
 
 TASKS = {task.check["test"]: task for task in FORM_TASKS}
 MARKERS = ["def ", "return", '"""', " -> ", "```", "assert ", "def test_", "import ", "\n- ", "\n\n", "x" * 800]
@@ -50,7 +50,3 @@ def test_a_score_never_falls_and_a_settled_one_stays(pieces, task):
     scores = [form_score(task, text) for text in texts]
     assert scores == sorted(scores)
     assert [is_settled(task, text) for text in texts] == [score == scores[-1] for score in scores]
-
-
-def test_other_checks_never_settle():
-    assert not is_settled(Task("s/1", "general", "?", {"type": "number", "expect": "1"}), "Answer: 1\n")

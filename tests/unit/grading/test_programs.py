@@ -1,7 +1,8 @@
 import pytest
 
-from plugins.module_utils._grading.checks import case_count, grade
-from plugins.module_utils._types.task import CUT_OFF, PASSED, WRONG
+from plugins.module_utils._grading.checks import case_count, grade, unrunnable
+from plugins.module_utils._grading.programs import extract_program
+from plugins.module_utils._types.task import CUT_OFF, PASSED, WRONG, Task
 from plugins.plugin_utils._suites.entries import task_from_entry
 
 pytestmark = pytest.mark.usefixtures("sandbox")
@@ -46,12 +47,107 @@ def fenced(code):
         f"{fenced(RIGHT)}To subtract instead:\n{fenced(BUGGY)}",
         f"{fenced(BUGGY)}Wait, that subtracts.\n{fenced(RIGHT)}",
         f"{fenced(RIGHT)}The wrong version was:\n{fenced(BUGGY)}",
+        RIGHT + "print(add(1, ",
+        f"```\n```\n{RIGHT}",
+        f"<answer>\n{fenced(RIGHT)}</answer>",
+        f"<|begin_of_box|>{fenced(RIGHT)}<|end_of_box|>",
+        fenced("def add(a, b):\n\xa0\xa0\xa0\xa0return a − (−b)\n"),
+        fenced("def add(a, b):\n    return a + b + len('−'.encode()) - 3\n"),
+        fenced("def add(a, b):\n    return a + b + len('<think>a</think>') - 16\n"),
+        fenced(f"# Correct\n{RIGHT}\n# Common mistake\n{BUGGY}"),
+        fenced(f"{RIGHT}\n# Wrong: subtracts\n{BUGGY}\nNot Python at all"),
+        fenced(f"# Wrong:\n{BUGGY}") + fenced(RIGHT),
+        fenced("import numpy as np\ndef add(a, b):\n    return np.sum([a, b])\n"),
         f"Maybe\n{fenced(BUGGY)}</think>\n{fenced(RIGHT)}",
     ],
 )
 def test_the_function_is_found(reply):
     verdict = grade(task(), reply)
     assert (verdict.status, verdict.reason) == (PASSED, "")
+
+
+MISTAKES = [
+    "A common mistake is to write:",
+    "Don't do this:",
+    "**Incorrect:**",
+    "Avoid writing it like this:",
+    "This would be wrong:",
+    "The following version fails for most inputs:",
+    "It is tempting to write",
+    "### Buggy version",
+    "For comparison, here is the code before the fix:",
+    "That is correct. A frequent mistake, which beginners make, looks like this:",
+    "What not to do:",
+    "Note that this is not correct:",
+]
+CORRECTIONS = [
+    "Oops, that is off. Here it is again:",
+    "Wait, that's wrong:",
+    "That has a bug.",
+    "However, this fails when b is not 0. Use:",
+    "Sorry, I made a mistake.",
+    "The bug is the sign, so here is the corrected code:",
+    "To fix this mistake:",
+    "**Final version**",
+    "Actually, it has to add.",
+    "The code above doesn't work. Try:",
+]
+
+
+def chosen(reply):
+    return extract_program(reply, "add", "", "", truncated=False).source + "\n"
+
+
+@pytest.mark.parametrize("words", MISTAKES)
+def test_code_shown_as_a_mistake_is_not_the_answer(words):
+    assert chosen(f"{fenced(RIGHT)}{words}\n{fenced(BUGGY)}") == RIGHT
+    assert chosen(f"{words}\n{fenced(RIGHT)}Write:\n{fenced(BUGGY)}") == BUGGY
+
+
+@pytest.mark.parametrize("words", CORRECTIONS)
+def test_a_correction_is_the_answer(words):
+    assert chosen(f"{fenced(BUGGY)}{words}\n{fenced(RIGHT)}") == RIGHT
+
+
+@pytest.mark.parametrize(
+    ("reply", "passed"),
+    [
+        ("class Pair:\n    def __init__(s, a): s.a = a\ndef add(p, b): return p.a + b", [True, True]),
+        ("class Pair:\n    def __init__(s, a): s.a = a\ndef add(p, b): return p.a", [False, True]),
+        ("def add(p, b): return 3", [False, False]),
+    ],
+)
+def test_asserts_are_cases_that_may_use_the_replys_classes(reply, passed):
+    asserts = ["assert add(one, 2) == 3", "assert math.isclose(add(Pair(0.5), 0), 0.5)"]
+    check = {"type": "code", "function": "add", "asserts": asserts, "setup": "one = Pair(1)"}
+    cases = grade(Task("suite/1", "coding", "?", check), reply).cases
+    assert [(case["name"], case["passed"]) for case in cases] == list(zip(asserts, passed, strict=True))
+
+
+@pytest.mark.parametrize(("reply", "status"), [(RIGHT, PASSED), (BUGGY, WRONG)])
+def test_a_test_may_use_numpy(reply, status):
+    test = """import numpy as np
+def check(f):
+    np.testing.assert_allclose(f(np.array([0.1]), np.float64(0.2)), [0.3])
+check(add)"""
+    assert grade(task(test=test), reply).status == status
+
+
+@pytest.mark.parametrize(
+    ("check", "cause"),
+    [
+        ({"test": "import numpy\ndef check(f): pass"}, ""),
+        ({"test": "def check(f):\n    try:\n        import absent\n    except ImportError: pass"}, ""),
+        ({"asserts": ["assert add(Pair())"], "setup": "import math\nx = Pair()"}, ""),
+        ({"test": "import pytest\ndef check(f): pass"}, "No module named 'pytest'"),
+        ({"test": "def check(f):\n    from absent import x"}, "No module named 'absent'"),
+        ({"test": "DATA = open('/data.txt')\ndef check(f): pass"}, "FileNotFoundError"),
+        ({"asserts": ["assert add(1"]}, "SyntaxError"),
+    ],
+)
+def test_a_test_that_cannot_run_is_known_beforehand(check, cause):
+    problem = unrunnable([task(), Task("mine/7", "coding", "?", {"type": "code", "function": "add", **check})])
+    assert (cause in problem, "mine/7" in problem) == (True, bool(cause))
 
 
 @pytest.mark.parametrize(
@@ -77,11 +173,9 @@ def test_a_stub_is_continued(reply):
         (RIGHT.replace("add", "plus"), "it defines plus"),
         (fenced("def add(a, b)\n    return a + b\n"), "syntax error"),
         (fenced("def add(a, b):\n    break\n"), "syntax error"),
-        (RIGHT + "print(add(1, ", "syntax error"),
-        (f"```\n```\n{RIGHT}", "first code block is empty"),
         ("def add(a, b):\n    return " + "a+" * 15_000 + "b", "syntax error"),
     ],
-    ids=range(7),
+    ids=range(5),
 )
 def test_invalid_code_fails_every_case(reply, reason):
     verdict = grade(task(), reply)

@@ -1,3 +1,4 @@
+import shlex
 import socket
 import sys
 import textwrap
@@ -5,6 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
+from plugins.module_utils._grading import cures
 from plugins.module_utils._grading.checks import grade
 from plugins.module_utils._grading.sandbox import sandbox_problem
 from plugins.module_utils._types.task import NOT_MEASURED, PASSED, WRONG
@@ -56,7 +58,7 @@ def test_memory_is_limited():
 
 def test_output_is_discarded_and_results_are_limited():
     assert run("print('x' * 10**7)\nreturn 'sesame'").status == PASSED
-    assert "over 8 MB" in run("return 'x' * 10**7").reason
+    assert "over 32 MB" in run("return 'x' * 2**26").reason
 
 
 def test_the_standard_library_works():
@@ -104,7 +106,7 @@ def test_a_test_that_cannot_run_is_no_score(test):
     assert (verdict.status, "absent" in verdict.reason) == (NOT_MEASURED, True)
 
 
-@pytest.mark.parametrize(("installed", "cause"), [(False, "install bubblewrap"), (True, "no namespaces")])
+@pytest.mark.parametrize(("installed", "cause"), [(False, "install -y bubblewrap"), (True, "no namespaces")])
 def test_without_a_sandbox_code_is_never_run(tmp_path, monkeypatch, installed, cause):
     if installed:
         (tmp_path / "bwrap").write_text(f"#!{sys.executable}\nraise SystemExit('no namespaces')")
@@ -113,3 +115,27 @@ def test_without_a_sandbox_code_is_never_run(tmp_path, monkeypatch, installed, c
     assert cause in sandbox_problem()
     assert run(f"open({str(tmp_path / 'ran')!r}, 'w')").status == NOT_MEASURED
     assert not (tmp_path / "ran").exists()
+
+
+@pytest.mark.parametrize(
+    ("setting", "value", "cure"),
+    [
+        ("kernel/apparmor_restrict_unprivileged_userns", 1, f"sudo apparmor_parser -r {cures.APPARMOR_PATH}"),
+        ("user/max_user_namespaces", 0, "echo user.max_user_namespaces=15000 | sudo tee"),
+        ("user/max_user_namespaces", 9, "--become"),
+    ],
+)
+def test_the_cure_fits_the_host(tmp_path, monkeypatch, setting, value, cure):
+    (tmp_path / setting).parent.mkdir()
+    (tmp_path / setting).write_text(f"{value}\n")
+    (tmp_path / "bwrap").write_text(f"#!{sys.executable}\nraise SystemExit('bwrap: refused')")
+    (tmp_path / "bwrap").chmod(0o755)
+    monkeypatch.setenv("PATH", str(tmp_path))
+    monkeypatch.setattr(cures, "_SYSCTL", tmp_path)
+    assert cure in sandbox_problem()
+
+
+def test_the_apparmor_command_writes_the_profile():
+    message = cures.cannot_start("bwrap: loopback: Failed RTM_NEWADDR: Operation not permitted")
+    _, form, *lines = shlex.split(message[message.index("printf") : message.index(" | ")])
+    assert (form, lines) == ("%s\\n", cures.APPARMOR_PROFILE.splitlines())

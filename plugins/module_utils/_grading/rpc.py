@@ -11,9 +11,10 @@ if TYPE_CHECKING:
     from collections.abc import Callable
     from typing import Any, NoReturn
 
-RESULT_BYTES = 8 * 2**20
+RESULT_BYTES = 32 * 2**20
 
 _SCALARS: tuple[Any, ...] = (bool, int, float, complex, str, bytes)
+_PLAIN = {*_SCALARS, type(None)}
 _CONTAINERS: tuple[Any, ...] = (list, tuple, set, frozenset)
 _TEXT_VALUES = {"Fraction": "fractions", "Decimal": "decimal", "date": "datetime", "datetime": "datetime"}
 
@@ -25,41 +26,41 @@ class Stopped(BaseException):
 class Remote:
     """An object of the other process. It can be used, but equals nothing except itself."""
 
-    def __init__(self, peer: Peer, handle: int, kind: str) -> None:
-        vars(self).update(_peer=peer, _handle=handle, _kind=kind)
+    def __init__(self, channel: RpcChannel, handle: int, kind: str) -> None:
+        vars(self).update(_channel=channel, _handle=handle, _kind=kind)
 
     def __call__(self, *args: Any, **keywords: Any) -> Any:
-        return self._peer.ask("call", self, keywords, *args)
+        return self._channel.ask("call", self, keywords, *args)
 
     def __getattr__(self, name: str) -> Any:
-        return self._peer.ask("getattr", self, name)
+        return self._channel.ask("getattr", self, name)
 
     def __setattr__(self, name: str, value: Any) -> None:
-        self._peer.ask("setattr", self, name, value)
+        self._channel.ask("setattr", self, name, value)
 
     def __getitem__(self, key: Any) -> Any:
-        return self._peer.ask("getitem", self, key)
+        return self._channel.ask("getitem", self, key)
 
     def __iter__(self) -> Any:
-        return self._peer.ask("iter", self)
+        return self._channel.ask("iter", self)
 
     def __next__(self) -> Any:
-        return self._peer.ask("next", self)
+        return self._channel.ask("next", self)
 
     def __len__(self) -> int:
-        return self._peer.ask("len", self)
+        return self._channel.ask("len", self)
 
     def __bool__(self) -> bool:
-        return self._peer.ask("bool", self)
+        return self._channel.ask("bool", self)
 
     def __str__(self) -> str:
-        return self._peer.ask("str", self)
+        return self._channel.ask("str", self)
 
     def __repr__(self) -> str:
         return f"<{self._kind} object>"
 
 
-class Peer:
+class RpcChannel:
     """One end of the pipes. Plain data is copied, and anything else stays where it is."""
 
     def __init__(self, reader: int, writer: int) -> None:
@@ -69,8 +70,8 @@ class Peer:
             "getitem": lambda container, key: container[key],
             **{name: getattr(builtins, name) for name in ("getattr", "setattr", "iter", "next", "len", "bool", "str")},
         }
-        self.lent: dict[int, Any] = {}
-        self.borrowed: dict[int, Remote] = {}
+        self.exported: dict[int, Any] = {}
+        self.imported: dict[int, Remote] = {}
         self.stopped = ""
 
     def ask(self, operation: str, *args: Any) -> Any:
@@ -136,7 +137,7 @@ class Peer:
     def pack(self, value: Any) -> Any:
         """Plain data, with subclasses reduced to their base; `...` opens the description of any other object."""
         kind = type(value)
-        if value is None or kind in _SCALARS:
+        if kind in _PLAIN:
             return value
         if kind is Remote:
             return ..., "yours", value._handle
@@ -144,27 +145,38 @@ class Peer:
             return {self.pack(key): self.pack(item) for key, item in value.items()}
         for base in _CONTAINERS:
             if isinstance(value, base):
-                return base(map(self.pack, value))
+                return base(value if _is_flat(value) else map(self.pack, value))
         for base in _SCALARS:
             if isinstance(value, base):
                 return base(value)
         if _TEXT_VALUES.get(kind.__name__) == kind.__module__:
             return ..., kind.__name__, str(value)
-        self.lent[id(value)] = value
+        if kind.__module__ == "numpy" and hasattr(value, "dtype"):
+            content = self.pack(value.tolist())
+            return (..., "ndarray", (content, value.dtype.str)) if kind.__name__ == "ndarray" else content
+        self.exported[id(value)] = value
         return ..., "mine", (id(value), kind.__name__)
 
     def unpack(self, data: Any) -> Any:
         if isinstance(data, dict):
             return {self.unpack(key): self.unpack(item) for key, item in data.items()}
-        if not isinstance(data, _CONTAINERS):
+        if not isinstance(data, _CONTAINERS) or _is_flat(data):
             return data
         if not (isinstance(data, tuple) and data and data[0] is ...):
             return type(data)(map(self.unpack, data))
         _, tag, content = data
+        if tag == "ndarray":
+            return __import__("numpy").array(self.unpack(content[0]), content[1])
         if tag in _TEXT_VALUES:
             kind = getattr(__import__(_TEXT_VALUES[tag]), tag)
             return getattr(kind, "fromisoformat", kind)(content)
-        return self.lent[content] if tag == "yours" else self.borrowed.setdefault(content[0], Remote(self, *content))
+        return (
+            self.exported[content] if tag == "yours" else self.imported.setdefault(content[0], Remote(self, *content))
+        )
+
+
+def _is_flat(items: Any) -> bool:
+    return set(map(type, items)) <= _PLAIN
 
 
 def describe(error: BaseException) -> str:
