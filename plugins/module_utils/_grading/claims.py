@@ -33,7 +33,9 @@ _CLAUSE_START = re.compile(rf"[,;()]| [-—] |—|(?= (?:{_LINK}|so|but|and|ther
 _CONDITION = re.compile(r"\W*(?:if|whether|unless|suppose|assuming|followed by)\b", re.IGNORECASE)
 _SUBORDINATE = re.compile(rf"\W*(?:{_LINK}|with|after|before|among|of|then)\b", re.IGNORECASE)
 _FILLER = r"(?: (?:be|the|an?|in|on|at|to|by|option|think|it|it's|is))*"
-_DENIED_BEFORE = re.compile(rf"(?:\b(?:not|never|neither|nor|than|instead of|unlike|rules? out)|n't){_FILLER} $", re.I)
+_DENIED_BEFORE = re.compile(
+    rf"(?:\b(?:not|never|neither|nor|than|(?:instead|ahead) of|unlike|rules? out)|n't){_FILLER} $", re.I
+)
 _DENIED_AFTER = re.compile(
     r"\W*(?:(?:is|are|was|can) ?(?:not|n't|'t) (?:the|correct|right|it|be)|(?:is |are )?(?:wrong|incorrect))\b", re.I
 )
@@ -45,7 +47,7 @@ _BY_COPULA = re.compile(rf"{_COPULA} (?:the |an? )?({_M})|({_M}) {_COPULA}\b")
 _LEADS = re.compile(rf"{_M}( ?[-—,.:;()!])(?!.*{_M}\1)")  # "Ann, who ...", but not the "A)" of "A) ... B) ..."
 _OFFER = re.compile(r"\b(?:(?:it|that)(?:'s| is| was| would be| must be)|say|choose|pick|go with)(?: the)? $", re.I)
 _APPROVAL = {"correct", "best", "true"}
-_ITEM_BREAK = re.compile(r"[,;/]|\band\b")
+_ITEM_BREAK = re.compile(r", |[;/]|\band\b")
 
 
 class Mention(NamedTuple):
@@ -192,6 +194,6 @@ class _Reading:
 
 def _is_list(sentence: str) -> bool:
     """Whether a sentence is nothing but items, some of which the task may not know."""
-    items = [item for item in _ITEM_BREAK.split(sentence) if re.search(rf"[^\W\d]|{_M}", item)]
-    named = [item for item in items if topic(item) or re.search(_M, item)]
+    items = [item for item in _ITEM_BREAK.split(sentence) if re.search(rf"\w|{_M}", item)]
+    named = [item for item in items if topic(item) or re.search(rf"\d|{_M}", item)]
     return all(len(item.split()) <= 2 for item in items) and len(named) > (1 if " and " in sentence else 2)

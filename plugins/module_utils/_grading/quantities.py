@@ -25,7 +25,7 @@ _BEFORE = re.compile(
     rf"(?:[√∛^±]|(?:\\[a-z]+|}}){{|{_FUNCTION}_?|(?:[π)]|\bpi|(?<![A-Za-z])[a-z]) ?{_OPERATOR}) ?[(\[]?$"
 )
 _AFTER = re.compile(
-    rf"\)?(?:[\^⁰¹²³⁴-⁹]|[abeijnxyz](?![A-Za-z])| ?(?:[√∛π]|\\[a-z]|{_FUNCTION}(?![a-z])|pi\b)"
+    rf"\)?(?:[\^⁰¹²³⁴-⁹]|\(?[abeijnxyz](?![A-Za-z])| ?(?:[√∛π]|\\[a-z]|{_FUNCTION}(?![a-z])|pi\b)"
     rf"| ?{_OPERATOR} ?\(?{_SYMBOL})"
 )
 

@@ -9,7 +9,8 @@ _OPENS = re.compile(
     rf"^[ \t]*(?:<{_TAG}>|\[THINK\]|◁think▷|Here (?:is my thought process|are my reasoning steps):)"
     r"|<\|(?:begin_of_thought|START_THINKING|think)\|>"
     r"|<\|channel>(?:thought)?|<unused94>(?:thought)?"  # Gemma
-    r"|<\|channel\|>(?:analysis|commentary)|\Aanalysis(?-i:(?=[A-Z]|\s?assistantfinal))",  # gpt-oss, also without its special tokens
+    r"|<\|channel\|>(?:analysis|commentary)"
+    r"|\Aanalysis(?-i:(?=[A-Z]|\s?assistantfinal))",  # gpt-oss, also without its special tokens
     re.IGNORECASE | re.MULTILINE,
 )
 _CLOSES = re.compile(

@@ -21,7 +21,8 @@ _OPPOSITES = {"yes": "no", "no": "yes", "true": "false", "false": "true"}
 _NAME = r"[A-Z][a-z]{1,30}(?: [A-Z][a-z]{1,30}){0,2}"
 # Where something that the task does not list is put forward: a name beside "is", or a short line of its own.
 _NAMED = re.compile(
-    rf"(?:(?<=\bis )|(?<=\bwas )|(?<=\bbe )|(?<='s ))\*{{0,2}}({_NAME})|\b({_NAME})\*{{0,2}} (?:is|was) (?:the|an?|\w+ (?:of|than))\b"
+    rf"(?:(?<=\bis )|(?<=\bwas )|(?<=\bbe )|(?<='s ))\*{{0,2}}({_NAME})"
+    rf"|\b({_NAME})\*{{0,2}}(?: \([^()]{{1,40}}\))? (?:is|was) (?:the|an?|\w+ (?:of|than))\b"
 )
 _SHORT_LINE = re.compile(r"^(?:[-•] |\d\. )?(\w[\w'-]{0,30}(?: [\w'-]{1,30})?)\.?$", re.MULTILINE)
 _COURTESY = {
