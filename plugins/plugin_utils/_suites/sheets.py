@@ -19,7 +19,7 @@ _ANSWER_KEYS = (*ANSWER_KEYS, *OTHER_ANSWER_KEYS, "number")
 _SCORING_KEYS = {*_ANSWER_KEYS, *CHECK_KEYS, "a", "test", "test_list"}
 _DELIMITERS = ",;\t|"
 _MOST_TITLE_LINES = 50
-_AMOUNT = re.compile(r"([-+−$€£¥\s]*)(\d+(?:[.,]\d+|[ '’\xa0\u202f]\d{3}(?!\d))*)([eE][-+]?\d+)?\s*([$€£¥%]?)")
+_AMOUNT = re.compile(r"([-+−$€£¥\s]*)(\d+(?:[.,]\d+|[ '’\xa0\u202f]\d{3}(?!\d))*)([eE][-+]?\d+)?\s*[$€£¥%]?")
 _EITHER_WAY = re.compile(r"[1-9]\d{0,2}[.,]\d{3}")
 _DECIMAL_COMMA = re.compile(r"(?:\d+|\d{1,3}(?:\.\d{3})+),\d+|\d{1,3}(?:\.\d{3}){2,}")
 _DECIMAL_POINT = re.compile(r"(?:\d+|\d{1,3}(?:,\d{3})+)\.\d+|\d{1,3}(?:,\d{3}){2,}")
@@ -81,7 +81,7 @@ def _header(lines: list[str]) -> tuple[str, int, list[str]]:
 
 
 def _rewrite_numbers(sheet: Sheet, key: str, delimiter: str) -> None:
-    """Spell every answer that is a number with a decimal point, whichever mark the file uses."""
+    """Spell every answer that is a number with a decimal point, whichever mark the file uses, and no currency."""
     amounts = {}
     for line, row in sheet.items():
         if _FORMULA_ERROR.fullmatch(row[key]):
@@ -103,4 +103,5 @@ def _rewrite_numbers(sheet: Sheet, key: str, delimiter: str) -> None:
             fault = f"{match[0]} is ambiguous: the file does not settle whether it has decimal commas or points."
             raise EntryError(f"{fault} Use one decimal mark throughout, and write 1234 or 1.2340 for 1.234.", line)
         plain = digits.replace(".", "").replace(",", ".") if has_comma else digits.replace(",", "")
-        sheet[line][key] = Unquoted(f"{match[1].replace(' ', '')}{plain}{(match[3] or '').lower()}{match[4]}")
+        sign = "-" if {"-", "−"} & set(match[1]) else ""
+        sheet[line][key] = Unquoted(f"{sign}{plain}{(match[3] or '').lower()}")

@@ -39,6 +39,8 @@ def answers(tasks):
     [
         ("choices.jsonl", "mammal?\n\nA. trout\nB. heron\nC. otter\nD. newt", "Answer: C", "Answer: B"),
         ("story.jsonl", "gave 5 away.\n\nHow many stamps are left?", "Answer: 7", "Answer: 12"),
+        ("plus.jsonl", "def halve", "def halve(x):\n    return x / 2", "def halve(x):\n    return x"),
+        ("mbpp.jsonl", "assert add(1,2)==3", "def add(a, b):\n    return a + b", "def add(a, b):\n    return a"),
         ("qa.csv", "What is 2+2?", "4", "5"),
         ("qa.yml", "What is 2+2?", "4", "5"),
         ("array.json", "What is 2+2?", "4", "5"),
@@ -201,6 +203,7 @@ def test_mbpp_tests_can_use_imports_and_the_solution_s_classes(load):
     assert "class Box" in task.prompt
     assert "sqrt" not in task.prompt
     assert grade(task, "def root(box):\n    return box.n ** 0.5").status == PASSED
+    assert grade(task, "def root(box):\n    return box.n").status == WRONG
 
 
 @pytest.mark.parametrize(
