@@ -66,7 +66,7 @@ class _Prediction:
         self.expected_lines = expected.splitlines()
         self.blocks: list[str] = []
         self.comments: list[str] = []
-        text, prose, end = response.text[: 4 * READ_CHARS].replace("\0", ""), [], 0
+        text, prose, end = response.text.replace("\0", ""), [], 0
         for block in fenced_blocks(text):
             prose.append(text[end : block.start])
             end = block.end
@@ -75,7 +75,7 @@ class _Prediction:
             elif block.text.strip() and (block.closed or not response.truncated):
                 prose.append(f"\0{len(self.blocks)}\0\n")
                 self.blocks.append(block.text)
-        self.prose = "".join([*prose, text[end:]]).strip(" ").lstrip()
+        self.prose = "".join([*prose, text[end:]])[-4 * READ_CHARS :].strip(" ").lstrip()
 
     def readings(self) -> list[str]:
         """In order of trust: a box, a sentence about the output, the reply's opening, a passing mention, a block."""

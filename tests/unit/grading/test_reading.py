@@ -1,9 +1,11 @@
 """Replies in the styles of today's models, each with the verdict of a careful reader (model-labelled)."""
 
 import json
+import re
 from pathlib import Path
 
 import pytest
+import yaml
 
 from plugins.module_utils._grading.checks import grade, has_reasoning, strip_reasoning
 from plugins.module_utils._grading.choice import listed
@@ -379,3 +381,11 @@ def test_the_output_that_a_reply_predicts():
     wrong = [*(reply.format("[1, 8]") for reply in replies), "The output is `[1, 9]` or `[9, 1]`."]
     wrong += ["```\n[1]\n```\nWithout the filter it would be:\n```\n[1, 9]\n```"]
     assert misread(asked, [reply.format("[1, 9]") for reply in replies], wrong) == []
+
+
+def test_the_examples_in_the_docs():
+    page = (Path(__file__).parents[3] / "docs" / "grading.md").read_text("utf-8")
+    rows = re.findall(r"^\| `(.+)` \| `(.+)` \| (passed|wrong) \|$", page, re.MULTILINE)
+    verdicts = [grade(task("How many are left?", **yaml.safe_load(check)), reply).status for check, reply, _ in rows]
+    assert len(rows) > 5
+    assert verdicts == [status for _, _, status in rows]
