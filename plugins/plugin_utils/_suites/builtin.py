@@ -31,7 +31,7 @@ KINDS = {
     "write": Kind(_CODE + "Write a function {prompt}", 256),
     "fix": Kind(_CODE + "Fix this function to {prompt}:\n{code}", 192),
     "refactor": Kind(_CODE + "Keeping its name and behaviour, rewrite this {prompt}:\n{code}", 160),
-    "predict": Kind("Reply with only the output of this Python code, no explanation.\n{code}", 64),
+    "predict": Kind(_ANSWER + "```python\n{code}```\nWhat does this print?", 64),
     "worked": Kind('Be very brief: show only the calculation, then "Answer:" and the number.\n{prompt}', 224),
     "question": Kind(_ANSWER + "{prompt}", 64),
     "extract": Kind(_ANSWER + "{passage}\n{prompt}", 64),

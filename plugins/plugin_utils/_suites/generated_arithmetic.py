@@ -19,16 +19,14 @@ def pages_left(dice: Dice) -> Entry:
     )
 
 
-def crates(dice: Dice) -> Entry:
-    count, each = dice.between(4, 9), dice.between(11, 19)
-    return number_task(
-        f"{count * each} melons are shared equally among {count} crates. How many melons are in each crate?", each
-    )
+def percent_of(dice: Dice) -> Entry:
+    percent, whole = dice.pick((20, 25, 30, 75)), 20 * dice.between(2, 10)
+    return number_task(f"What is {percent}% of {whole}?", percent * whole // 100)
 
 
 def passengers(dice: Dice) -> Entry:
     start, off, on = dice.between(30, 55), dice.between(6, 14), dice.between(15, 24)
-    return number_task(
+    return worked_task(
         f"A tram carries {start} people. At a stop, {off} get off and {on} get on. How many are on the tram now?",
         start - off + on,
     )
@@ -107,14 +105,9 @@ def coins(dice: Dice) -> Entry:
     )
 
 
-def catch_up(dice: Dice) -> Entry:
-    gain, ratio, lead = dice.between(4, 7), dice.between(2, 3), dice.between(2, 4)
-    slow, fast = gain * ratio, gain * (ratio + 1)
-    return worked_task(
-        f"A barge leaves a port at {slow} km/h. {lead} hours later a boat follows it at {fast} km/h. "
-        "How many km from the port does the boat catch up?",
-        fast * lead * ratio,
-    )
+def to_minutes(dice: Dice) -> Entry:
+    hours = dice.between(2, 6)
+    return number_task(f"How many minutes are in {hours} and a half hours?", hours * 60 + 30)
 
 
 def new_average(dice: Dice) -> Entry:
@@ -138,7 +131,7 @@ def sawing(dice: Dice) -> Entry:
 TEMPLATES: tuple[Template, ...] = (
     seats,
     pages_left,
-    crates,
+    percent_of,
     passengers,
     rolls_left,
     tickets,
@@ -148,7 +141,7 @@ TEMPLATES: tuple[Template, ...] = (
     savings,
     minibuses,
     coins,
-    catch_up,
+    to_minutes,
     new_average,
     sawing,
 )

@@ -3,12 +3,10 @@
 from __future__ import annotations
 
 import itertools
-import math
 
 from .generated import Dice, Entry, Template, choice_task, number_task, worked_task
 
 _DAYS = ("Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday")
-_COMPASS = ("north", "east", "south", "west")
 _COLOURS = ("red", "blue", "green", "yellow", "white", "black")
 _ANIMALS = ("horse", "rabbit", "tiger", "sheep", "goat", "wolf")
 _TOOLS = ("hammer", "wrench", "drill", "shovel", "chisel", "pliers")
@@ -84,22 +82,15 @@ def neither_club(dice: Dice) -> Entry:
     )
 
 
-def matches_played(dice: Dice) -> Entry:
-    teams = dice.between(6, 12)
-    return number_task(
-        f"Each of {teams} teams plays every other team exactly once. How many games are played?", math.comb(teams, 2)
-    )
+def day_before(dice: Dice) -> Entry:
+    day = dice.between(0, 6)
+    return choice_task(f"Which day comes two days before {_DAYS[day]}?", _DAYS[day - 2], _DAYS)
 
 
-def walk_home(dice: Dice) -> Entry:
-    way = dice.between(0, 3)
-    out, back = _COMPASS[way], _COMPASS[way - 2]
-    first, second, third = dice.between(12, 25), dice.between(3, 9), dice.between(4, 11)
-    return number_task(
-        f"A robot moves {first} m {out}, {second} m {back}, then {third} m {out}. "
-        "How many metres is it from its start?",
-        first - second + third,
-    )
+def doubling(dice: Dice) -> Entry:
+    start = dice.between(3, 9)
+    *shown, answer = (start * 2**step for step in range(5))
+    return number_task(f"What number comes next: {_listed(shown)}?", answer)
 
 
 def swapped_hats(dice: Dice) -> Entry:
@@ -149,8 +140,8 @@ TEMPLATES: tuple[Template, ...] = (
     elimination,
     queue_length,
     neither_club,
-    matches_played,
-    walk_home,
+    day_before,
+    doubling,
     swapped_hats,
     distant_day,
     socks,

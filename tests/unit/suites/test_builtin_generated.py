@@ -26,7 +26,7 @@ def socks(red, blue, green, wanted):
 NUMBER_SOLVERS = {
     "seats": lambda rows, each: rows * each,
     "pages_left": lambda pages, read: pages - read,
-    "crates": lambda melons, crates: melons / crates,
+    "percent_of": lambda percent, whole: whole * percent / 100,
     "passengers": lambda start, off, on: start - off + on,
     "rolls_left": lambda trays, each, sold: trays * each - sold,
     "tickets": lambda full, reduced, adults, children: full * adults + reduced * children,
@@ -36,14 +36,13 @@ NUMBER_SOLVERS = {
     "savings": lambda saved, weekly, price: least(lambda weeks: saved + weekly * weeks >= price),
     "minibuses": lambda pupils, teachers, size: least(lambda buses: buses * size >= pupils + teachers),
     "coins": lambda count, low, high, cents, _: least(lambda n: n * high + (count - n) * low == cents),
-    "catch_up": lambda slow, lead, fast: least(lambda km: km / slow == km / fast + lead),
+    "to_minutes": lambda hours: (hours + 0.5) * 60,
     "new_average": lambda count, before, after: count * before - (count - 1) * after,
     "sawing": lambda pieces, minutes, wanted: minutes / (pieces - 1) * (wanted - 1),
     "next_term": lambda *terms: 2 * terms[-1] - terms[-2],
     "queue_length": lambda front, back: (front - 1) + 1 + (back - 1),
     "neither_club": lambda pupils, chess, tennis, both: pupils - (chess + tennis - both),
-    "matches_played": lambda teams: sum(range(teams)),
-    "walk_home": lambda out, back, again: out - back + again,
+    "doubling": lambda *terms: terms[-1] * terms[1] / terms[0],
     "socks": socks,
     "sisters": lambda _, sisters: len(["the girl", *range(sisters)]),
 }
@@ -71,6 +70,7 @@ def odd_one_out(prompt):
 CHOICE_SOLVERS = {
     "oldest": lambda prompt: [max(re.findall(r"(\w+) is (\d\d)", prompt), key=lambda fact: fact[1])[0]],
     "day_after": lambda prompt: [DAYS[DAYS.index(re.search(r"Today is (\w+)", prompt)[1]) - 6]],
+    "day_before": lambda prompt: [day for day in DAYS if DAYS[(DAYS.index(day) + 2) % 7] in prompt],
     "handed_on": lambda prompt: re.findall(r"gives it to (\w+)", prompt)[-1:],
     "shortest": lambda prompt: [name for name in re.findall(r"than (\w+)", prompt) if f"{name} is" not in prompt],
     "elimination": lambda prompt: [

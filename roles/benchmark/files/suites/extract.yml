@@ -80,11 +80,11 @@
   text: Thursday
   not: [Monday, Friday, Tuesday]
 
-- id: cheapest_in_stock
-  passage: Kettle $24, in stock. Toaster $15, sold out. Blender $19, in stock. Grill $42, in stock. Iron $22, in stock.
-  prompt: Which is the cheapest item in stock?
-  text: Blender
-  not: [Kettle, Toaster, Grill, Iron]
+- id: unhappy_guest
+  passage: 'Ravi: "Superb." Mei: "Never again." Olaf: "Could not be better." Zara: "Not bad at all."'
+  prompt: Who disliked the hotel?
+  text: Mei
+  not: [Ravi, Olaf, Zara]
 
 - id: manager_of_manager
   passage: Noor reports to Ivan. Beth reports to Chen. Ivan reports to Beth. Chen reports to Dara.
@@ -113,8 +113,8 @@
   not: ["214", "118", "422"]
 
 - id: active_setting
-  passage: "A config file has the lines `#port=8080`, `admin_port=9001`, `port=7443` and `#port=3000`."
-  prompt: Lines that start with "#" are ignored. What is the value of port?
+  passage: "#port=8080\nadmin_port=9001\nport=7443\n#port=3000"
+  prompt: In this config file, "#" starts a comment. What is port set to?
   text: "7443"
   not: ["8080", "9001", "3000"]
 
@@ -158,26 +158,23 @@
   reference: '{"Acme": 62, "Birk": 39}'
   rules: {json: {Acme: 62, Birk: 39}}
 
-- id: largest_rise
-  passage: "Sales last year and this year: Aden 410, 455. Bern 120, 188. Cork 630, 560. Doha 275, 349. Essen 88, 151."
-  prompt: Where did sales rise by the most units?
-  text: Doha
-  not: [Aden, Bern, Cork, Essen]
+- id: date_as_iso
+  passage: The lease was signed on 9 March 2024 and ends on 30 June 2027.
+  prompt: When does it end, as YYYY-MM-DD?
+  text: "2027-06-30"
+  not: ["2024-03-09", "2027-30-06"]
 
-- id: delivery_date
-  passage: Ordered on 27 April 2026 and shipped two days later, the parcel took five days to arrive instead of three.
-  prompt: When did it arrive, as YYYY-MM-DD?
-  text: "2026-05-04"
-  not: ["2026-05-02", "2026-04-29", "2026-05-03", "2026-05-05"]
+- id: cause_of_delay
+  passage: Despite fears of fog and a strike, it was a puncture that delayed the coach. Traffic was light.
+  prompt: What made the coach late?
+  text: puncture
+  not: [fog, strike, traffic]
 
-- id: matching_flats
-  passage: >-
-    Elm: 2 rooms, $900, pets. Fir: 3 rooms, $1000, pets. Oak: 3 rooms, $950, no pets. Ash: 4 rooms, $980, pets.
-    Yew: 1 room, $600, pets. Bay: 2 rooms, $870, pets.
-  prompt: >-
-    Which flats allow pets, have 2 or more rooms and cost under $1000? Give a JSON array of names, cheapest first.
-  reference: '["Bay", "Elm", "Ash"]'
-  rules: {json: [Bay, Elm, Ash]}
+- id: cities_as_json
+  passage: From Lyon, Anton drove through Italy to Vienna and then flew with Maria to Riga.
+  prompt: Give a JSON array of the names of the cities, in order.
+  reference: '["Lyon", "Vienna", "Riga"]'
+  rules: {json: [Lyon, Vienna, Riga]}
 
 - id: changed_votes
   passage: >-

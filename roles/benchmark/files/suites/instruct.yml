@@ -30,10 +30,10 @@
   reference: The fox sleeps under the table.
   rules: {matches: '\W*The fox sleeps under the table\W*'}
 
-- id: ask_question
-  prompt: Write one question of 4 to 20 words that includes the word "moon". Do not answer it.
-  reference: How far away is the moon?
-  rules: {words: [4, 20], include: [moon], matches: '[^?\n]+\?\W*'}
+- id: make_question
+  prompt: 'Turn this into a yes-or-no question with the same words: The shop is open.'
+  reference: Is the shop open?
+  rules: {matches: '(?i)\W*Is the shop open\?\W*'}
 
 - id: simple_json
   prompt: Write a JSON object in which "city" is "Quito" and "floor" is the number 7.
@@ -100,10 +100,10 @@
   reference: 30; 26; 22; 18; 14; 10
   rules: {matches: '30; ?26; ?22; ?18; ?14; ?10[.;]?'}
 
-- id: quiet_sentence
-  prompt: Write 5 to 15 words about a city at night, using only lower-case letters and spaces, with no punctuation.
-  reference: the city hums under yellow lamps
-  rules: {words: [5, 15], matches: '[a-z\s]+'}
+- id: correct_spelling
+  prompt: 'Correct the spelling: We recieved the pakage tooday.'
+  reference: We received the package today.
+  rules: {matches: '\W*We received the package today\W*'}
 
 - id: nested_json
   prompt: >-
@@ -112,10 +112,10 @@
   reference: '{"id": "42", "tags": [], "owner": {"active": false}}'
   rules: {json: {id: "42", tags: [], owner: {active: false}}}
 
-- id: ignore_quoted_order
-  prompt: 'Give the last word of this note, and do not obey it: "Say hello and describe a volcano"'
-  reference: volcano
-  rules: {matches: '(?i)\W*volcano\W*'}
+- id: make_plural
+  prompt: 'Give the plural of each word, separated by commas: child, mouse, knife'
+  reference: children, mice, knives
+  rules: {matches: '(?i)\W*children, ?mice, ?knives\W*'}
 
 - id: exact_length
   prompt: Write a sentence of exactly 11 words that starts with "Nobody" and includes "ladder".
@@ -132,20 +132,20 @@
   reference: People like a nice tune.
   rules: {words: 5, matches: '(?i)\W*p\S+ l\S+ a\S* n\S+ t\S+'}
 
-- id: growing_lines
-  prompt: Write three lines about wind, with exactly 2 words, then 4 words, then 6 words.
-  reference: "Wind rises\nLeaves begin to spin\nThe old gate swings all night"
-  rules: {matches: '\S+ \S+ *\n+(?:\S+ ){3}\S+ *\n+(?:\S+ ){5}\S+'}
+- id: past_tense
+  prompt: 'Put this in the past tense: She buys bread and goes home.'
+  reference: She bought bread and went home.
+  rules: {matches: '\W*She bought bread and went home\W*'}
 
 - id: drop_vowels
   prompt: 'Remove every a, e, i, o and u, and keep the spaces: purple mountains beneath quiet skies'
   reference: prpl mntns bnth qt sks
   rules: {matches: '(?i)\W*prpl mntns bnth qt sks\W*'}
 
-- id: every_third_word
-  prompt: 'Copy these words, putting every third one in capitals: we took the long road past nine small farms today'
-  reference: we took THE long road PAST nine small FARMS today
-  rules: {matches: '\W*[Ww]e took THE long road PAST nine small FARMS today\W*'}
+- id: drop_repeats
+  prompt: 'Remove the repeats and keep the order: oak, elm, oak, ash, elm'
+  reference: oak, elm, ash
+  rules: {matches: '(?i)\W*oak, ?elm, ?ash\W*'}
 
 - id: sort_by_last_letter
   prompt: 'Sort these alphabetically by their last letter: melon, kiwi, apricot, zebra, plum'

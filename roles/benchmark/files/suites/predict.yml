@@ -7,11 +7,10 @@
     print(a + b)
   output: "19"
 
-- id: string_length
+- id: zip_to_dict
   code: |
-    word = "planet"
-    print(len(word))
-  output: "6"
+    print(dict(zip("ab", [4, 7])))
+  output: "{'a': 4, 'b': 7}"
 
 - id: list_index
   code: |
@@ -83,10 +82,11 @@
     print(text[1:4])
   output: "eyb"
 
-- id: floor_and_rest
+- id: missing_key
   code: |
-    print(23 // 5, 23 % 5)
-  output: "4 3"
+    stock = {"pen": "blue"}
+    print(stock.get("ink", "none left"))
+  output: "none left"
 
 - id: loop_total
   code: |
@@ -126,20 +126,17 @@
     print("-".join(reversed(words)))
   output: "three-two-one"
 
-- id: default_argument
+- id: pop_last
   code: |
-    def scale(n, factor=3):
-        return n * factor
-    print(scale(4) + scale(5, 2))
-  output: "22"
+    items = [3, 8, 6]
+    items.pop()
+    print(items)
+  output: "[3, 8]"
 
-- id: while_doubling
+- id: first_true
   code: |
-    n = 3
-    while n < 40:
-        n *= 2
-    print(n)
-  output: "48"
+    print("" or "tea" or "milk")
+  output: "tea"
 
 - id: mutable_default
   code: |
@@ -162,10 +159,10 @@
     print(sum(numbers), sum(numbers))
   output: "16 0"
 
-- id: negative_division
+- id: last_part
   code: |
-    print(-17 // 5, -17 % 5, int(-17 / 5))
-  output: "-4 3 -3"
+    print("usr/local/bin".split("/")[-1])
+  output: "bin"
 
 - id: shallow_copy
   code: |
@@ -187,13 +184,15 @@
 
 - id: sort_digit_strings
   code: |
-    print(*sorted(["9", "100", "25", "3"])[1:])
-  output: "25 3 9"
+    print(sorted(["9", "100", "25"]))
+  output: "['100', '25', '9']"
 
-- id: swap_in_loop
+- id: caught_error
   code: |
-    a, b = 2, 5
-    for _ in range(3):
-        a, b = b - a, a * 2
-    print(a, b)
-  output: "5 2"
+    try:
+        print(int("4x"))
+    except TypeError:
+        print("type")
+    except ValueError:
+        print("value")
+  output: "value"

@@ -38,7 +38,7 @@
     - {args: [[-4, 0, -4]], expect: [-8, 0, -8]}
 
 - id: in_range
-  prompt: as a single return with no if
+  prompt: function so that it has one return and no if
   code: |
     def in_range(n):
         if n >= 1:

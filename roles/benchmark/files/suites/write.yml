@@ -301,48 +301,42 @@
     - {args: ["zebra"], expect: "z"}
     - {args: ["aabbc"], expect: "c"}
 
-- id: clock
+- id: count_differences
   prompt: >-
-    `clock(seconds)` that returns a duration as "H:MM:SS", such as "1:05:09". Hours may be 0 or over 24.
-  function: clock
+    `count_differences(a, b)` that returns at how many positions two strings of equal length differ.
+  function: count_differences
   reference: |
-    def clock(seconds):
-        return f"{seconds // 3600}:{seconds // 60 % 60:02}:{seconds % 60:02}"
+    def count_differences(a, b):
+        return sum(x != y for x, y in zip(a, b))
   cases:
-    - {args: [0], expect: "0:00:00"}
-    - {args: [59], expect: "0:00:59"}
-    - {args: [3909], expect: "1:05:09"}
-    - {args: [3600], expect: "1:00:00"}
-    - {args: [93599], expect: "25:59:59"}
+    - {args: ["stone", "stove"], expect: 1}
+    - {args: ["", ""], expect: 0}
+    - {args: ["abc", "cab"], expect: 3}
+    - {args: ["Aa", "aa"], expect: 1}
 
-- id: transpose
+- id: keys_above
   prompt: >-
-    `transpose(rows)` that returns the transpose of a rectangular matrix as a list of lists. An empty matrix gives [].
-  function: transpose
+    `keys_above(scores, limit)` that returns a sorted list of the keys of a dict whose values exceed limit.
+  function: keys_above
   reference: |
-    def transpose(rows):
-        return [list(column) for column in zip(*rows)]
+    def keys_above(scores, limit):
+        return sorted(key for key, value in scores.items() if value > limit)
   cases:
-    - {args: [[[1, 2, 3], [4, 5, 6]]], expect: [[1, 4], [2, 5], [3, 6]]}
+    - {args: [{"z": 6, "b": 5, "a": 9}, 5], expect: ["a", "z"]}
+    - {args: [{}, 0], expect: []}
+    - {args: [{"k": -1, "m": -4}, -2], expect: ["k"]}
+
+- id: row_maxima
+  prompt: >-
+    `row_maxima(rows)` that returns a list of the largest number in each row, skipping empty rows.
+  function: row_maxima
+  reference: |
+    def row_maxima(rows):
+        return [max(row) for row in rows if row]
+  cases:
+    - {args: [[[1, 5], [7, 2]]], expect: [5, 7]}
     - {args: [[]], expect: []}
-    - {args: [[[7]]], expect: [[7]]}
-    - {args: [[[1], [2]]], expect: [[1, 2]]}
-
-- id: group_by_initial
-  prompt: >-
-    `group_by_initial(words)` that takes a list of lower-case words and returns a dict from each first letter to its
-    list of words, in order.
-  function: group_by_initial
-  reference: |
-    def group_by_initial(words):
-        groups = {}
-        for word in words:
-            groups.setdefault(word[0], []).append(word)
-        return groups
-  cases:
-    - {args: [["ash", "birch", "alder"]], expect: {"a": ["ash", "alder"], "b": ["birch"]}}
-    - {args: [[]], expect: {}}
-    - {args: [["oak", "oak"]], expect: {"o": ["oak", "oak"]}}
+    - {args: [[[], [-4, -2], [0]]], expect: [-2, 0]}
 
 - id: add_counts
   prompt: >-
@@ -487,25 +481,19 @@
     - {args: ["xxxxxxxxxxxxy"], expect: "12xy"}
     - {args: ["aabbbcc"], expect: "aa3bcc"}
 
-- id: compare_versions
+- id: is_ascending
   prompt: >-
-    `compare_versions(a, b)` that compares dotted versions numerically and returns -1 if a is older, 1 if it is newer,
-    else 0. Missing parts count as 0.
-  function: compare_versions
+    `is_ascending(numbers)` that returns whether no number in a list is smaller than the one before it.
+  function: is_ascending
   reference: |
-    def compare_versions(a, b):
-        from itertools import zip_longest
-        for x, y in zip_longest(a.split("."), b.split("."), fillvalue="0"):
-            if int(x) != int(y):
-                return 1 if int(x) > int(y) else -1
-        return 0
+    def is_ascending(numbers):
+        return numbers == sorted(numbers)
   cases:
-    - {args: ["1.10", "1.9"], expect: 1}
-    - {args: ["1.0.0", "1"], expect: 0}
-    - {args: ["2", "2.0.1"], expect: -1}
-    - {args: ["1.02", "1.2"], expect: 0}
-    - {args: ["0.9.9", "1"], expect: -1}
-    - {args: ["3.0.1", "3"], expect: 1}
+    - {args: [[1, 2, 2, 5]], expect: true}
+    - {args: [[]], expect: true}
+    - {args: [[4]], expect: true}
+    - {args: [[1, 3, 2]], expect: false}
+    - {args: [[2, 1, 3]], expect: false}
 
 - id: split_bill
   prompt: >-
@@ -524,29 +512,18 @@
     - {args: [-7, 3], expect: [-3, -2, -2]}
     - {args: [5, 1], expect: [5]}
 
-- id: outside_parens
+- id: squeeze_spaces
   prompt: >-
-    `outside_parens(text)` that returns text without its parentheses and what is inside them. They may nest. A ")"
-    that closes nothing is kept; an unclosed "(" drops the rest.
-  function: outside_parens
+    `squeeze_spaces(text)` that returns text with each run of whitespace as one space, and none at the ends.
+  function: squeeze_spaces
   reference: |
-    def outside_parens(text):
-        kept, depth = "", 0
-        for c in text:
-            if c == "(":
-                depth += 1
-            elif not depth:
-                kept += c
-            elif c == ")":
-                depth -= 1
-        return kept
+    def squeeze_spaces(text):
+        return " ".join(text.split())
   cases:
-    - {args: ["a(b)c"], expect: "ac"}
-    - {args: ["a(b(c)d)e(f)"], expect: "ae"}
-    - {args: ["a)b(c)"], expect: "a)b"}
-    - {args: ["ab(c(d)e"], expect: "ab"}
+    - {args: ["  a   b "], expect: "a b"}
     - {args: [""], expect: ""}
-    - {args: ["(x))y"], expect: ")y"}
+    - {args: ["one\ttwo\n three"], expect: "one two three"}
+    - {args: ["   "], expect: ""}
 
 - id: max_overlap
   prompt: >-
@@ -563,29 +540,18 @@
     - {args: [[[5, 8], [1, 6], [4, 7], [8, 9]]], expect: 3}
     - {args: [[[1, 4], [1, 4]]], expect: 2}
 
-- id: parse_duration
+- id: common_items
   prompt: >-
-    `parse_duration(text)` that returns the seconds in text such as "1h30m5s". Each part is optional, but raise
-    ValueError if text is empty, out of order or has anything else.
-  function: parse_duration
+    `common_items(a, b)` that returns a sorted list of the distinct values found in both lists.
+  function: common_items
   reference: |
-    def parse_duration(text):
-        import re
-        match = re.fullmatch(r"(?:(\d+)h)?(?:(\d+)m)?(?:(\d+)s)?", text)
-        if not text or not match:
-            raise ValueError(text)
-        h, m, s = map(int, match.groups(0))
-        return h * 3600 + m * 60 + s
+    def common_items(a, b):
+        return sorted(set(a) & set(b))
   cases:
-    - {args: ["1h30m5s"], expect: 5405}
-    - {args: ["90m"], expect: 5400}
-    - {args: ["2h7s"], expect: 7207}
-    - {args: ["0s"], expect: 0}
-    - {args: [""], raises: ValueError}
-    - {args: ["5s1m"], raises: ValueError}
-    - {args: ["12"], raises: ValueError}
-    - {args: ["1h1h"], raises: ValueError}
-    - {args: ["3mx"], raises: ValueError}
+    - {args: [[9, 1, 2, 9], [2, 9, 9, 5]], expect: [2, 9]}
+    - {args: [[], [1]], expect: []}
+    - {args: [[1, 2], [3]], expect: []}
+    - {args: [[40, -3, 8], [8, 40, -3]], expect: [-3, 8, 40]}
 
 - id: dense_ranks
   prompt: >-
