@@ -8,7 +8,9 @@ from dataclasses import dataclass
 
 from benchmarks.stage import BIN, ROOT, Stage
 
-__all__ = ["BIN", "ROOT", "Operator", "wait_for"]
+__all__ = ["BIN", "RELEASED", "ROOT", "Operator", "wait_for"]
+
+RELEASED = ROOT / "tests" / "fixtures" / "release-1.0.0"
 
 
 def wait_for(condition, seconds=90):

@@ -10,11 +10,12 @@ import subprocess
 import time
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor, as_completed
+from typing import cast
 
 from plugins.module_utils._engine.probes import SAMPLING
 from plugins.module_utils._servers.http import Connection, ServerError
 from plugins.module_utils._servers.ollama import OllamaClient
-from plugins.module_utils._servers.reply import LENGTH, STOP, Request
+from plugins.module_utils._types.reply import LENGTH, STOP, Options, Request
 from plugins.module_utils._types.task import Task
 
 from .replies import RawReply
@@ -28,7 +29,7 @@ _PLACEHOLDER = "PROMPT-GOES-HERE"
 
 
 def ask_ollama(client: OllamaClient, model: str, tasks: Sequence[Task], threads: int) -> Iterator[RawReply]:
-    options = {**SAMPLING, **_PENALTY, "num_predict": TOKEN_CAP, "num_thread": threads}
+    options = cast(Options, {**SAMPLING, **_PENALTY, "num_predict": TOKEN_CAP, "num_thread": threads})
     for task in tasks:
         lengths: list[int] = []
 
@@ -47,8 +48,8 @@ def ask_llama_server(
 ) -> Iterator[RawReply]:
     """Run Ollama's own weights file, with the prompt as Ollama renders it. Tasks must have no tools or system text."""
     shown = client.show(model)
-    weights = re.findall(r"^FROM (.+)", shown["modelfile"], re.MULTILINE)[0]
-    stops = re.findall(r'^stop +"(.+)"', shown.get("parameters", ""), re.MULTILINE)
+    weights = re.findall(r"^FROM (.+)", shown.modelfile, re.MULTILINE)[0]
+    stops = re.findall(r'^stop +"(.+)"', shown.parameters, re.MULTILINE)
     body = {"model": model, "prompt": _PLACEHOLDER, "think": False, "keep_alive": 0, "_debug_render_only": True}
     template = client.connection.call("/api/generate", body, _TIMEOUT)["_debug_info"]["rendered_template"]
     with _llama_server(program, weights, threads) as url, ThreadPoolExecutor(_SLOTS) as pool:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass
 
 from plugins.module_utils._grading.checks import grade, is_settled
-from plugins.module_utils._servers.reply import LENGTH, LOOP
+from plugins.module_utils._types.reply import LENGTH, LOOP
 from plugins.module_utils._types.task import NOT_MEASURED, PASSED, Task
 
 from .replies import RawReply

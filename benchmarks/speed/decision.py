@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from benchmarks.stage import Stage
-from plugins.module_utils._slots.layout import SLOTS
+from plugins.module_utils._types.layout import SLOTS
 
 from .baseline import Baseline, run_baseline
 from .playbook import time_playbook

@@ -9,9 +9,11 @@ from ansible.errors import AnsibleError
 from ansible.utils.display import Display
 
 from ..module_utils._errors import InputError
+from ..module_utils._types.codec import Json, encode
+from ..module_utils._types.settings import Settings
 from ..plugin_utils._action import GROUP, Action
 from ..plugin_utils._settings.folders import output_folder
-from ..plugin_utils._settings.resolve import defaults, misspellings, resolve, variables
+from ..plugin_utils._settings.resolve import SETTINGS_OF_ROLE, misspellings, names_of, resolve
 
 
 class ActionModule(Action):
@@ -21,19 +23,19 @@ class ActionModule(Action):
     }
     _requires_connection = False
 
-    def act(self, options: dict[str, Any]) -> dict[str, Any]:
+    def act(self, options: Json) -> Json:
         for warning in misspellings(self.task_vars):
             Display().warning(warning)
         if GROUP not in self.task_vars["groups"] and self.task_vars["inventory_hostname"] == "localhost":
             self._mind_other_hosts()
-        given = {name: self._value(name) for name in variables(options["roles"]) if name in self.task_vars}
-        settings = resolve(given, options["roles"])
-        folder = output_folder(settings["benchmark_results_dir"], defaults("benchmark")["benchmark_results_dir"])
+        kind = SETTINGS_OF_ROLE.get(next(iter(options["roles"]), ""), Settings)
+        settings = resolve(kind, {name: self._value(name) for name in names_of(kind) if name in self.task_vars})
+        folder = output_folder(settings.benchmark_results_dir, Settings.benchmark_results_dir)
         existing = next(path for path in (folder, *folder.parents) if os.path.lexists(path))
         if options["writes_results"] and not (existing.is_dir() and os.access(existing, os.W_OK)):
             raise InputError(f"benchmark_results_dir cannot be used: {existing} is not a folder that you may write to.")
         return {
-            "settings": settings,
+            "settings": encode(settings),
             "results_dir": str(folder / self.task_vars["inventory_hostname"] if self.in_fleet else folder),
         }
 

@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-from typing import Any
-
+from ..module_utils._types.codec import Json
 from ..modules.host_needs import ARGUMENT_SPEC
 from ..plugin_utils._action import Action
 
@@ -11,5 +10,5 @@ from ..plugin_utils._action import Action
 class ActionModule(Action):
     argument_spec = ARGUMENT_SPEC
 
-    def act(self, options: dict[str, Any]) -> dict[str, Any]:
+    def act(self, options: Json) -> Json:
         return self.call("host_needs", {**options, "has_become_password": self.has_become_password})

@@ -2,14 +2,13 @@
 
 from __future__ import annotations
 
-from typing import Any
-
 from ansible.errors import AnsibleError
 from ansible.utils.display import Display
 
 from ..module_utils._errors import SlotbenchError
 from ..module_utils._requirements import SANDBOX
 from ..module_utils._text import excerpt
+from ..module_utils._types.codec import Json
 from ..plugin_utils._action import Action
 
 
@@ -19,7 +18,7 @@ class ActionModule(Action):
         "command": {"type": "str", "required": True},
     }
 
-    def act(self, options: dict[str, Any]) -> dict[str, Any]:
+    def act(self, options: Json) -> Json:
         packages = options["packages"]
         result = self._install(packages) if packages else {}
         if result.get("failed"):
@@ -30,7 +29,7 @@ class ActionModule(Action):
             Display().warning(message)
         return {"changed": bool(result.get("changed"))}
 
-    def _install(self, packages: list[str]) -> dict[str, Any]:
+    def _install(self, packages: list[str]) -> Json:
         task = self._task.copy()
         task.args = {"name": packages, "state": "present", "update_cache": True}
         action = self._shared_loader_obj.action_loader.get(

@@ -2,11 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
-from typing import Any
-
 from ansible.utils.display import Display
 
+from ..module_utils._types.codec import Json
 from ..plugin_utils._action import Action
 from ..plugin_utils._reports.fleet import fleet_table
 
@@ -17,13 +15,13 @@ _REGISTERED = ("__common_", "__benchmark_", "__report_", "__models_")
 class ActionModule(Action):
     _requires_connection = False
 
-    def act(self, options: dict[str, Any]) -> dict[str, Any]:
+    def act(self, options: Json) -> Json:
         hosts = self.task_vars["ansible_play_hosts_all"]
         if len(hosts) > 1:
             Display().display(fleet_table({host: self._results(host) for host in hosts}))
         return {}
 
-    def _results(self, host: str) -> list[Mapping[str, Any]]:
+    def _results(self, host: str) -> list[Json]:
         variables = self.task_vars["hostvars"][host]
         values = (variables[name] for name in variables if name.startswith(_REGISTERED))
-        return [value for value in values if isinstance(value, Mapping)]
+        return [value for value in values if isinstance(value, dict)]

@@ -5,16 +5,18 @@ from __future__ import annotations
 import itertools
 import json
 import time
-from dataclasses import asdict
+from dataclasses import replace
 from pathlib import Path
-from typing import Any
 
 from ..module_utils._errors import SlotbenchError
+from ..module_utils._types.codec import Json
+from ..module_utils._types.payloads import EvaluationPayload
+from ..module_utils._types.settings import EvaluateSettings
 from ..modules.ollama_evaluate import ARGUMENT_SPEC
 from ..plugin_utils._action import Action, plain
 from ..plugin_utils._reports.publish import publish
 from ..plugin_utils._reports.records import save_record
-from ..plugin_utils._settings.evaluate import checked_endpoints, checked_judge
+from ..plugin_utils._settings.endpoints import checked_endpoints, checked_judge
 from ..plugin_utils._suites.loader import load_suites
 
 DEFAULT_SUITE = "codebench"
@@ -23,30 +25,30 @@ DEFAULT_SUITE = "codebench"
 class ActionModule(Action):
     # These two may come as text, and are checked here so that no message quotes a key.
     argument_spec = {**ARGUMENT_SPEC, "endpoints": {"type": "raw"}, "judge": {"type": "raw"}}
-    extra_roles = ("evaluate",)
 
-    def act(self, options: dict[str, Any]) -> dict[str, Any]:
-        settings = self.settings(options)
-        settings["benchmark_models"] = options["models"] or settings["benchmark_models"]
+    def act(self, options: Json) -> Json:
+        settings = self.settings(EvaluateSettings, options)
+        settings = replace(settings, benchmark_models=options["models"] or settings.benchmark_models)
         suites = itertools.groupby(
-            load_suites(settings["benchmark_suites"] or [DEFAULT_SUITE], Path.cwd()), lambda task: task.suite
+            load_suites(settings.benchmark_suites or [DEFAULT_SUITE], Path.cwd()), lambda task: task.suite
         )
-        tasks = [asdict(task) for _, suite in suites for task in itertools.islice(suite, settings["evaluate_limit"])]
-        arguments = {
-            **self.instance_arguments(options, settings),
-            "endpoints": checked_endpoints(plain(options["endpoints"])),
-            "judge": checked_judge(plain(options["judge"])),
-            "brief": json.dumps({"started": time.time(), "tasks": tasks}),
-        }
-        result = self.follow_job("ollama_evaluate", arguments)
-        if "plan" in result:
-            self.say("\n".join(f"Would evaluate {line}" for line in result["plan"]))
-            return result
+        tasks = [task for _, suite in suites for task in itertools.islice(suite, settings.evaluate_limit)]
+        endpoints, judge = checked_endpoints(plain(options["endpoints"])), checked_judge(plain(options["judge"]))
+        payload = EvaluationPayload(time.time(), tasks, endpoints, judge)
+        record = self.follow_job("ollama_evaluate", self.arguments(options, settings, payload))
+        if "plan" in record:
+            self.say("\n".join(f"Would evaluate {line}" for line in record["plan"]))
+            return record
+        done = EvaluationPayload(payload.started, [], disposable=record.pop("disposable"))
         if options["results_dir"]:
-            return self._conclude(result, Path(options["results_dir"]).absolute())
-        return {"changed": result["time"]["replies_new"] > 0, "record": result}
+            result = self._write(record, Path(options["results_dir"]).absolute())
+        else:
+            result = {"changed": record["time"]["replies_new"] > 0, "record": record}
+        if done.disposable:  # only now, since the record may be all that is left of replies that were paid for
+            self.call("ollama_evaluate", self.arguments(options, settings, done))
+        return result
 
-    def _conclude(self, record: dict[str, Any], folder: Path) -> dict[str, Any]:
+    def _write(self, record: Json, folder: Path) -> Json:
         evidence = json.loads(record.pop("evidence"))
         whole = {**record, **evidence}
         path = save_record(folder, whole)

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from typing import Any
-
+from ..module_utils._types.codec import Json, encode
+from ..module_utils._types.settings import Settings
 from ..modules.ollama_list import ARGUMENT_SPEC
 from ..plugin_utils._action import Action
 
@@ -11,6 +11,6 @@ from ..plugin_utils._action import Action
 class ActionModule(Action):
     argument_spec = ARGUMENT_SPEC
 
-    def act(self, options: dict[str, Any]) -> dict[str, Any]:
-        settings = self.settings(options)
-        return self.call("ollama_list", {**options, "url": settings["ollama_general_url"], "settings": settings})
+    def act(self, options: Json) -> Json:
+        settings = encode(self.settings(Settings, options))
+        return self.call("ollama_list", {"api_key": options["api_key"], "settings": settings})

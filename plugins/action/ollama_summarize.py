@@ -2,18 +2,18 @@
 
 from __future__ import annotations
 
-import json
-from collections.abc import Mapping
+import time
 from pathlib import Path
-from typing import Any
 
 from ansible import constants
 
 from ..module_utils._engine.job import poll_job
 from ..module_utils._errors import InputError, SlotbenchError
 from ..module_utils._files import PRIVATE, write_atomically
-from ..module_utils._summary.session import start_session
-from ..modules.ollama_summarize import ARGUMENT_SPEC
+from ..module_utils._types.codec import Json, decode
+from ..module_utils._types.settings import SummarySettings
+from ..module_utils._types.summary import SummaryBegan, SummaryEnded, SummaryMade, SummaryPayload
+from ..modules.ollama_summarize import ARGUMENT_SPEC, start
 from ..plugin_utils._action import Action, plain
 from ..plugin_utils._chats.reader import read_chat
 from ..plugin_utils._reports.publish import path_line, publish
@@ -27,51 +27,49 @@ from ..plugin_utils._summary.record import Recorder
 
 class ActionModule(Action):
     argument_spec = ARGUMENT_SPEC
-    extra_roles = ("summary",)
 
-    def act(self, options: dict[str, Any]) -> dict[str, Any]:
-        self.given = settings = self.settings(options)
-        if not settings["benchmark_models"]:
+    def act(self, options: Json) -> Json:
+        self.given = settings = self.settings(SummarySettings, options)
+        if not settings.benchmark_models:
             raise InputError("benchmark_models is required: name the models with it, or with TLDR_BENCH_MODELS.")
-        if not settings["summary_url"]:
+        if not settings.summary_url:
             self._keep_traffic_private()
         elif self.task_vars["inventory_hostname"] != self.task_vars["ansible_play_batch"][0]:
             return {}  # one tunnel is one run, however many hosts the play has
         prompts = load_prompts(settings)
-        facts = load_facts(Path(settings["summary_facts"]).expanduser()) if settings["summary_facts"] else []
-        self.recorder = Recorder(read_chat(Path(settings["summary_chat"]).expanduser()), prompts, facts, settings)
-        brief = json.dumps({"messages": self.recorder.messages, "prompts": prompts})
-        arguments = {"settings": settings, "api_key": options["api_key"] or None, "brief": brief}
-        result = self.follow_job("ollama_summarize", arguments)
+        facts = load_facts(Path(settings.summary_facts).expanduser()) if settings.summary_facts else []
+        self.recorder = Recorder(read_chat(Path(settings.summary_chat).expanduser()), prompts, facts, settings)
+        payload = SummaryPayload(time.time(), list(self.recorder.messages), prompts)
+        result = self.follow_job("ollama_summarize", self.arguments(options, settings, payload))
         if self._task.check_mode:
-            self.say(f"Would run {len(prompts)} prompt(s) on {', '.join(result['models'])}")
+            self.say("\n".join(result["plan"]))
             return {}
-        self.recorder.finish(result)
+        self.recorder.finish(decode(SummaryEnded, result))
         path, report = self._save()
         self.say(report)
         if result["failure"] or all(run["error"] for run in self.recorder.record["runs"]):
             raise SlotbenchError(result["failure"] or "No summary was finished. The dashboard gives the reasons.")
         return {"changed": True, "record": str(path), "dashboard": str(path.with_suffix(".html"))}
 
-    def call(self, module: str, arguments: Mapping[str, Any]) -> dict[str, Any]:
+    def call(self, module: str, arguments: Json) -> Json:
         """With a tunnel the worker runs here, whatever the inventory says of connections."""
-        if not self.given["summary_url"]:
+        if not self.given.summary_url:
             return super().call(module, arguments)
         if module == "poll_job":
             return {"news": poll_job(arguments["job"], arguments["seen"])}
-        return start_session(plain(arguments), self._task.check_mode)
+        return start(plain(arguments), self._task.check_mode)
 
-    def on_event(self, event: Mapping[str, Any]) -> None:
+    def on_event(self, event: Json) -> None:
         super().on_event(event)
-        if "server" in event:
-            self.recorder.begin(event)
+        if "began" in event:
+            self.recorder.begin(decode(SummaryBegan, event["began"]))
             self.folder = results_folder(self.given, create=True)
-            if self.in_fleet and not self.given["summary_url"]:
+            if self.in_fleet and not self.given.summary_url:
                 self.folder /= self.task_vars["inventory_hostname"]
             write_atomically(self.folder / "current-prompt.txt", current_prompt(self.given), PRIVATE)
             self.say(path_line("Follow at", self._save()[0].with_suffix(".html")))
-        elif "run" in event:
-            self.say(progress_line(self.recorder.add(event)))
+        elif "made" in event:
+            self.say(progress_line(self.recorder.add(decode(SummaryMade, event["made"]))))
             self._save()
 
     def _save(self) -> tuple[Path, str]:

@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 from pathlib import Path
-from typing import Any
 
 from ansible.utils.display import Display
 
 from ..module_utils._errors import SlotbenchError
+from ..module_utils._types.codec import Json
 from ..plugin_utils._action import Action
 from ..plugin_utils._reports.again import choose_records
 from ..plugin_utils._reports.publish import publish
@@ -21,7 +21,7 @@ class ActionModule(Action):
     }
     _requires_connection = False
 
-    def act(self, options: dict[str, Any]) -> dict[str, Any]:
+    def act(self, options: Json) -> Json:
         paths = choose_records([Path(folder).absolute() for folder in options["results_dirs"]], options["file"])
         faults = []
         for path in paths:

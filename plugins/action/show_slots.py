@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-from typing import Any
-
+from ..module_utils._types.codec import Json
 from ..plugin_utils._action import Action
 
 
@@ -11,6 +10,6 @@ class ActionModule(Action):
     argument_spec = {"summary": {"type": "str", "required": True}, "upkeep": {"type": "str", "default": ""}}
     _requires_connection = False
 
-    def act(self, options: dict[str, Any]) -> dict[str, Any]:
+    def act(self, options: Json) -> Json:
         self.say(f"{options['upkeep']}\n{options['summary']}".lstrip())
         return {}

@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 from pathlib import Path
-from typing import Any
 
 from ansible.utils.display import Display
 
 from ..module_utils._errors import InputError, SlotbenchError
 from ..module_utils._text import printable
+from ..module_utils._types.codec import Json
 from ..plugin_utils._action import Action, plain
 from ..plugin_utils._reports.benchmark.conclusion import conclude
 
@@ -21,7 +21,7 @@ class ActionModule(Action):
     }
     _requires_connection = False
 
-    def act(self, options: dict[str, Any]) -> dict[str, Any]:
+    def act(self, options: Json) -> Json:
         if self._task.check_mode:
             return {"adopted": False}
         run, scored = plain(options["run"] or {}), plain(options["scored"] or {})

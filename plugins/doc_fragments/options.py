@@ -20,9 +20,9 @@ requirements:
   - requests, on the host
 """
 
-    BRIEF = r"""
+    PAYLOAD = r"""
 options:
-  brief:
+  payload:
     description: What the action plugin has read on the controller. A playbook never sets it.
     type: str
 """

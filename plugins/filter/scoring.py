@@ -7,8 +7,9 @@ from typing import Any
 
 from ..module_utils._servers.sizes import tier
 from ..module_utils._slots.composite import composite
-from ..plugin_utils._settings.resolve import defaults
-from ..plugin_utils._settings.rules import require_between
+from ..module_utils._types.codec import decode
+from ..module_utils._types.settings import LARGEST, Range, Settings
+from ..plugin_utils._settings.rules import require_within
 
 
 def benchmark_tier(
@@ -24,20 +25,20 @@ def benchmark_composite(quality: Any, tokens_per_sec: Any, latency_ms: Any, ceil
         _number("tokens_per_sec", tokens_per_sec),
         _number("latency_ms", latency_ms),
     )
-    return round(float(composite(*figures, _settings(toks_norm_ceiling=ceiling)["benchmark_toks_norm_ceiling"])), 3)
+    return round(float(composite(*figures, _settings(toks_norm_ceiling=ceiling).benchmark_toks_norm_ceiling)), 3)
 
 
-def _settings(**given: Any) -> dict[str, Any]:
+def _settings(**given: Any) -> Settings:
     chosen = {f"benchmark_{name}": _number(name, value, low=1e-9) for name, value in given.items() if value is not None}
-    return {**defaults("benchmark"), **chosen}
+    return decode(Settings, chosen)
 
 
-def _number(name: str, value: Any, low: float = 0, **limit: float) -> float:
+def _number(name: str, value: Any, low: float = 0, high: float = LARGEST) -> float:
     try:
         number = float(value)
     except (TypeError, ValueError) as error:
         raise ValueError(f"{name} must be a number, not {value!r}") from error
-    require_between(name, number, low, **limit)
+    require_within(name, number, Range(low, high))
     return number
 
 

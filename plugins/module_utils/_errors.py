@@ -9,3 +9,7 @@ class SlotbenchError(Exception):
 
 class InputError(SlotbenchError):
     """A setting or a file that the user gave cannot be used."""
+
+
+class Stopped(SlotbenchError):
+    """The run was cancelled, ran out of time or failed elsewhere while this work was under way."""

@@ -10,7 +10,6 @@ from typing import Any
 
 from ._errors import InputError, SlotbenchError
 
-FORMAT_VERSION = 1
 PRIVATE = 0o600
 
 

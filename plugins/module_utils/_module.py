@@ -3,21 +3,21 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from typing import Any
 
 from ansible.module_utils.basic import AnsibleModule
 
 from ._errors import SlotbenchError
+from ._types.codec import Json
 
 # Documented in the `options` doc fragment. The action plugins complete them from the roles' defaults.
 SETTINGS_OPTION = {"settings": {"type": "dict"}}
 API_KEY_OPTION = {"api_key": {"type": "str", "no_log": True}}
 # JSON text from the action plugin; no_log keeps its bulk, and any chat in it, out of the host's log.
-BRIEF_OPTION = {"brief": {"type": "str", "no_log": True}}
+PAYLOAD_OPTION = {"payload": {"type": "str", "no_log": True}}
 INSTANCES_OPTIONS = {"urls": {"type": "list", "elements": "str"}, "state_dir": {"type": "path"}}
 
 
-def run_module(argument_spec: dict[str, Any], act: Callable[[dict[str, Any], bool], dict[str, Any]]) -> None:
+def run_module(argument_spec: Json, act: Callable[[Json, bool], Json]) -> None:
     """Exit with what `act(params, check_mode)` returns, or fail with the message of its error."""
     module = AnsibleModule(argument_spec, supports_check_mode=True)
     try:

@@ -15,7 +15,7 @@ extends_documentation_fragment:
   - slotbench.ollama.options
   - slotbench.ollama.options.api_key
   - slotbench.ollama.options.instances
-  - slotbench.ollama.options.brief
+  - slotbench.ollama.options.payload
 requirements:
   - numpy, on the host
   - bubblewrap, on the host, to run model code
@@ -78,12 +78,12 @@ plan:
   returned: in check mode
 """
 
-import json
-from typing import Any
 
-from ..module_utils._engine.job import start_job
-from ..module_utils._module import API_KEY_OPTION, BRIEF_OPTION, INSTANCES_OPTIONS, SETTINGS_OPTION, run_module
+from ..module_utils._module import API_KEY_OPTION, INSTANCES_OPTIONS, PAYLOAD_OPTION, SETTINGS_OPTION, run_module
 from ..module_utils._slots.benchmark import Benchmark
+from ..module_utils._types.codec import Json, decode
+from ..module_utils._types.payloads import BenchmarkPayload, unpack
+from ..module_utils._types.settings import Settings
 
 ARGUMENT_SPEC = {
     "models": {"type": "list", "elements": "raw"},
@@ -95,15 +95,13 @@ ARGUMENT_SPEC = {
     **INSTANCES_OPTIONS,
     **API_KEY_OPTION,
     **SETTINGS_OPTION,
-    **BRIEF_OPTION,
+    **PAYLOAD_OPTION,
 }
 
 
-def start(params: dict[str, Any], check_mode: bool) -> dict[str, Any]:
-    benchmark = Benchmark(params, json.loads(params["brief"]))
-    if check_mode:
-        return {"plan": benchmark.plan()}
-    return start_job(benchmark.run, [instance.url for instance in benchmark.instances], params["state_dir"])
+def start(params: Json, check_mode: bool) -> Json:
+    payload = unpack(BenchmarkPayload, params["payload"])
+    return Benchmark(decode(Settings, params["settings"]), params["api_key"], payload).start(check_mode)
 
 
 def main() -> None:

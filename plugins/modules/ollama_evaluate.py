@@ -15,7 +15,7 @@ extends_documentation_fragment:
   - slotbench.ollama.options
   - slotbench.ollama.options.api_key
   - slotbench.ollama.options.instances
-  - slotbench.ollama.options.brief
+  - slotbench.ollama.options.payload
 requirements:
   - numpy, on the host
   - bubblewrap, on the host, to run model code
@@ -100,12 +100,13 @@ plan:
   returned: in check mode
 """
 
-import json
-from typing import Any
 
-from ..module_utils._engine.job import start_job
+from ..module_utils._engine.store import ReplyStore
 from ..module_utils._evaluate.evaluation import Evaluation
-from ..module_utils._module import API_KEY_OPTION, BRIEF_OPTION, INSTANCES_OPTIONS, SETTINGS_OPTION, run_module
+from ..module_utils._module import API_KEY_OPTION, INSTANCES_OPTIONS, PAYLOAD_OPTION, SETTINGS_OPTION, run_module
+from ..module_utils._types.codec import Json, decode
+from ..module_utils._types.payloads import EvaluationPayload, unpack
+from ..module_utils._types.settings import EvaluateSettings
 
 _SERVER = {"url": {"type": "str", "required": True}, **API_KEY_OPTION}
 ARGUMENT_SPEC = {
@@ -121,15 +122,16 @@ ARGUMENT_SPEC = {
     **INSTANCES_OPTIONS,
     **API_KEY_OPTION,
     **SETTINGS_OPTION,
-    **BRIEF_OPTION,
+    **PAYLOAD_OPTION,
 }
 
 
-def start(params: dict[str, Any], check_mode: bool) -> dict[str, Any]:
-    evaluation = Evaluation(params, json.loads(params["brief"]))
-    if check_mode:
-        return {"plan": evaluation.intentions()}
-    return start_job(evaluation.run, [endpoint.url for endpoint in evaluation.endpoints], params["state_dir"])
+def start(params: Json, check_mode: bool) -> Json:
+    settings, payload = decode(EvaluateSettings, params["settings"]), unpack(EvaluationPayload, params["payload"])
+    if payload.disposable:
+        ReplyStore(settings.state_dir).discard(payload.disposable)
+        return {}
+    return Evaluation(settings, params["api_key"], payload).start(check_mode)
 
 
 def main() -> None:

@@ -1,12 +1,16 @@
-"""Documentation of the ollama_score action."""
+"""The ollama_score module."""
+
+from __future__ import annotations
 
 DOCUMENTATION = r"""
 module: ollama_score
 short_description: Rank a run's models and fill the six slots
 description:
   - Works out each model's metrics, category and eligibility, the two rankings, the slots, and how sure each slot is.
-  - It is pure arithmetic on the controller, so it changes nothing and works in check mode.
+  - It is pure arithmetic, so it changes nothing and works in check mode.
 author: slotbench maintainers
+requirements:
+  - numpy, on the host
 options:
   run:
     description: The C(run) that M(slotbench.ollama.ollama_bench) returned, or the content of a benchmark's JSON record.
@@ -49,3 +53,24 @@ needs_full_run:
   type: str
   returned: success
 """
+
+from ..module_utils._module import SETTINGS_OPTION, run_module
+from ..module_utils._slots.selection import score
+from ..module_utils._types.codec import Json, decode, encode
+from ..module_utils._types.records import read_run
+from ..module_utils._types.settings import Settings
+
+ARGUMENT_SPEC = {"run": {"type": "dict", "required": True}, **SETTINGS_OPTION}
+
+
+def score_run(params: Json, _check_mode: bool) -> Json:
+    run = read_run(params["run"])
+    return encode(score(run, decode(Settings, {**encode(run.settings), **(params["settings"] or {})})))
+
+
+def main() -> None:
+    run_module(ARGUMENT_SPEC, score_run)
+
+
+if __name__ == "__main__":
+    main()

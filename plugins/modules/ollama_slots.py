@@ -15,7 +15,7 @@ extends_documentation_fragment:
   - slotbench.ollama.options
   - slotbench.ollama.options.api_key
   - slotbench.ollama.options.instances
-  - slotbench.ollama.options.brief
+  - slotbench.ollama.options.payload
 options:
   selection:
     description: The C(model_selection.json) on the controller.
@@ -53,27 +53,29 @@ units:
   returned: success
 """
 
-import json
 from typing import Any
 
 from ..module_utils._engine.job import Job, start_job
-from ..module_utils._module import API_KEY_OPTION, BRIEF_OPTION, INSTANCES_OPTIONS, SETTINGS_OPTION, run_module
+from ..module_utils._module import API_KEY_OPTION, INSTANCES_OPTIONS, PAYLOAD_OPTION, SETTINGS_OPTION, run_module
 from ..module_utils._serving.serving import Serving
 from ..module_utils._serving.upkeep import Upkeep
+from ..module_utils._types.codec import decode
+from ..module_utils._types.payloads import ServingPayload, unpack
+from ..module_utils._types.settings import Settings
 
 ARGUMENT_SPEC = {
     "selection": {"type": "path", "required": True},
     **INSTANCES_OPTIONS,
     **API_KEY_OPTION,
     **SETTINGS_OPTION,
-    **BRIEF_OPTION,
+    **PAYLOAD_OPTION,
 }
 
 
 def start(params: dict[str, Any], check_mode: bool) -> dict[str, Any]:
-    brief = json.loads(params["brief"])
-    serving = Serving(params, brief["selection"], check_mode)
-    upkeep = Upkeep(params, brief["has_become_password"])
+    settings, payload = decode(Settings, params["settings"]), unpack(ServingPayload, params["payload"])
+    serving = Serving(settings, params["api_key"], payload.selection, check_mode)
+    upkeep = Upkeep(settings, bool(params["api_key"]), payload.has_become_password)
 
     def work(job: Job) -> dict[str, Any]:
         result = serving.run(job)
@@ -84,7 +86,7 @@ def start(params: dict[str, Any], check_mode: bool) -> dict[str, Any]:
     if check_mode:
         job = Job()
         return {**work(job), "events": job.events}
-    return start_job(work, serving.instances, params["state_dir"])
+    return start_job(work, serving.instances, settings.state_dir)
 
 
 def main() -> None:

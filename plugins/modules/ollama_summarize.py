@@ -14,7 +14,7 @@ author: slotbench maintainers
 extends_documentation_fragment:
   - slotbench.ollama.options
   - slotbench.ollama.options.api_key
-  - slotbench.ollama.options.brief
+  - slotbench.ollama.options.payload
 requirements:
   - regex, on the controller
 """
@@ -38,14 +38,23 @@ dashboard:
   returned: unless in check mode
 """
 
-from ..module_utils._module import API_KEY_OPTION, BRIEF_OPTION, SETTINGS_OPTION, run_module
-from ..module_utils._summary.session import start_session
+from ..module_utils._module import API_KEY_OPTION, PAYLOAD_OPTION, SETTINGS_OPTION, run_module
+from ..module_utils._summary.session import SummaryRun
+from ..module_utils._types.codec import Json, decode
+from ..module_utils._types.payloads import unpack
+from ..module_utils._types.settings import SummarySettings
+from ..module_utils._types.summary import SummaryPayload
 
-ARGUMENT_SPEC = {**API_KEY_OPTION, **SETTINGS_OPTION, **BRIEF_OPTION}
+ARGUMENT_SPEC = {**API_KEY_OPTION, **SETTINGS_OPTION, **PAYLOAD_OPTION}
+
+
+def start(params: Json, check_mode: bool) -> Json:
+    payload = unpack(SummaryPayload, params["payload"])
+    return SummaryRun(decode(SummarySettings, params["settings"]), params["api_key"], payload).start(check_mode)
 
 
 def main() -> None:
-    run_module(ARGUMENT_SPEC, start_session)
+    run_module(ARGUMENT_SPEC, start)
 
 
 if __name__ == "__main__":

@@ -9,9 +9,10 @@ import os
 import re
 import signal
 import time
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
-from typing import Any, ClassVar
+from typing import Any, ClassVar, TypeVar
 
 from ansible.errors import AnsibleConnectionFailure
 from ansible.plugins.action import ActionBase
@@ -19,9 +20,14 @@ from ansible.utils.display import Display
 
 from ..module_utils._errors import InputError, SlotbenchError
 from ..module_utils._text import printable
+from ..module_utils._types.codec import Json, encode
+from ..module_utils._types.payloads import pack
+from ..module_utils._types.settings import Settings
 from ._settings.resolve import resolve
 
 GROUP = "ollama_servers"
+
+S = TypeVar("S", bound=Settings)
 
 _RECONNECT_SECONDS = 120
 _EARLY_SECONDS, _EARLY_LOSSES = 60, 8  # so many workers in a row that are lost so soon end the play
@@ -61,18 +67,17 @@ class ModuleFailed(SlotbenchError):
 class Action(ActionBase):
     """Subclasses give `argument_spec` and `act`. A SlotbenchError fails the task with its message alone."""
 
-    argument_spec: ClassVar[dict[str, Any]] = {}
-    extra_roles: ClassVar[tuple[str, ...]] = ()  # whose variables it needs, beyond the base roles'
+    argument_spec: ClassVar[Json] = {}
 
-    def act(self, options: dict[str, Any]) -> dict[str, Any]:
+    def act(self, options: Json) -> Json:
         raise NotImplementedError
 
-    def on_event(self, event: Mapping[str, Any]) -> None:
+    def on_event(self, event: Json) -> None:
         """Called with each event of a job."""
         if "say" in event:
             self.say(event["say"])
 
-    def run(self, tmp: None = None, task_vars: dict[str, Any] | None = None) -> dict[str, Any]:
+    def run(self, tmp: None = None, task_vars: Json | None = None) -> Json:
         super().run(tmp, task_vars)
         self.task_vars = task_vars or {}
         _, options = self.validate_argument_spec(self.argument_spec)
@@ -100,7 +105,7 @@ class Action(ActionBase):
         with _ctrl_c_deferred():
             Display().display("\n".join(prefix + line for line in printable(text).split("\n")))
 
-    def settings(self, options: Mapping[str, Any]) -> dict[str, Any]:
+    def settings(self, kind: type[S], options: Json) -> S:
         """The defaults, then the `settings` option, then the options that stand for a setting."""
         given = dict(options.get("settings") or {})
         given.update({name: options[option] for option, name in _SETTING_OF.items() if options.get(option)})
@@ -108,22 +113,17 @@ class Action(ActionBase):
             if len(urls) > 2:
                 raise InputError("urls takes the general instance and the coding instance, and no more.")
             given.update(ollama_general_url=urls[0], ollama_coding_url=urls[-1])
-        settings = resolve(given, self.extra_roles)
-        if not settings["benchmark_state_dir"].startswith("~"):  # a relative one needs a fixed start
-            start = Path.cwd() if self._connection.transport == "local" else Path("~")
-            settings["benchmark_state_dir"] = str(start / settings["benchmark_state_dir"])
-        return settings
+        settings = resolve(kind, given)
+        if settings.benchmark_state_dir.startswith("~"):
+            return settings
+        start = Path.cwd() if self._connection.transport == "local" else Path("~")  # a relative one needs a fixed start
+        return replace(settings, benchmark_state_dir=str(start / settings.benchmark_state_dir))
 
-    def instance_arguments(self, options: Mapping[str, Any], settings: Mapping[str, Any]) -> dict[str, Any]:
-        """The arguments of a module that works on the host's instances."""
-        return {
-            "urls": [settings["ollama_general_url"], settings["ollama_coding_url"]],
-            "api_key": options["api_key"] or None,
-            "state_dir": settings["benchmark_state_dir"],
-            "settings": settings,
-        }
+    def arguments(self, options: Json, settings: Settings, payload: object) -> Json:
+        """Of a module that works on the host's instances."""
+        return {"api_key": options["api_key"] or None, "settings": encode(settings), "payload": pack(payload)}
 
-    def call(self, module: str, arguments: Mapping[str, Any]) -> dict[str, Any]:
+    def call(self, module: str, arguments: Json) -> Json:
         """Run one of the collection's modules on the host."""
         result = self._execute_module(f"slotbench.ollama.{module}", dict(arguments), task_vars=self.task_vars)
         if result.get("failed"):
@@ -133,7 +133,7 @@ class Action(ActionBase):
             raise ModuleFailed(details)
         return {key: value for key, value in result.items() if key != "invocation"}
 
-    def follow_job(self, module: str, arguments: Mapping[str, Any]) -> dict[str, Any]:
+    def follow_job(self, module: str, arguments: Json) -> Json:
         """The result of a module's job, or of the module if it starts none. A lost worker is started again."""
         began, early_losses = time.monotonic(), 0
         started = self.call(module, arguments)
@@ -154,9 +154,9 @@ class Action(ActionBase):
             started = self._call_patiently(module, {**arguments, "settings": settings})
         return started
 
-    def _poll_to_end(self, job: str) -> dict[str, Any]:
+    def _poll_to_end(self, job: str) -> Json:
         seen = 0
-        news: dict[str, Any] = {}
+        news: Json = {}
         while not news.keys() & {"result", "error", "gone"}:
             news = json.loads(self._call_patiently("poll_job", {"job": job, "seen": seen})["news"])
             _exit_if_orphaned()
@@ -165,7 +165,7 @@ class Action(ActionBase):
                 self.on_event(event)
         return news
 
-    def _call_patiently(self, module: str, arguments: Mapping[str, Any]) -> dict[str, Any]:
+    def _call_patiently(self, module: str, arguments: Json) -> Json:
         """`call`, across a dropped connection or a module that was killed."""
         deadline = time.monotonic() + _RECONNECT_SECONDS
         with contextlib.suppress(AnsibleConnectionFailure, ModuleFailed):

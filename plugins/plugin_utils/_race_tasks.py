@@ -3,19 +3,18 @@
 from __future__ import annotations
 
 import hashlib
-from collections.abc import Mapping
 from pathlib import Path
-from typing import Any
 
+from ..module_utils._types.settings import Settings
 from ..module_utils._types.task import CATEGORIES, Task
 from ._suites.builtin import BUILTIN_SUITES
 from ._suites.loader import load_suites
 
 
-def race_tasks(settings: Mapping[str, Any], base: Path) -> tuple[list[Task], list[str]]:
+def race_tasks(settings: Settings, base: Path) -> tuple[list[Task], list[str]]:
     """The tasks, and warnings about those of benchmark_suites that are not among them."""
-    suites = settings["benchmark_suites"]
-    if settings["benchmark_profile"] == "classic":
+    suites = settings.benchmark_suites
+    if settings.benchmark_profile == "classic":
         return [], ["benchmark_suites has no effect in the classic profile."] if suites else []
     named = load_suites(suites, base) if suites else []
     tasks = [task for task in named if task.check["type"] != "judge"]

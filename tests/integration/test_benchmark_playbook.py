@@ -16,7 +16,7 @@ import pytest
 from benchmarks.simulator import Fault, Fleet, Model, Simulator
 from plugins.module_utils._engine.lock import is_in_use
 from plugins.module_utils._servers.ollama import OllamaClient
-from plugins.module_utils._slots.layout import SLOTS
+from plugins.module_utils._types.layout import SLOTS
 from tests.playbooks import ROOT, Operator, wait_for
 
 NAMES = ["chat-a:1", "chat-b:1", "chat-c:1", "coder-a:1", "coder-b:1", "coder-c:1"]
@@ -218,4 +218,4 @@ def test_installed_it_runs_from_any_folder_with_no_inventory(sim, operator, sour
     operator.play(Path("slotbench.ollama.03_benchmark"), benchmark_profile="verified", benchmark_models=NAMES[0])
     assert operator.selection()["slot1_general"] == NAMES[0]
     operator.play(Path("slotbench.ollama.04_models"))
-    assert [runner["name"] for runner in OllamaClient(sim.urls[0]).resident()] == NAMES[:1]
+    assert [runner.name for runner in OllamaClient(sim.urls[0]).resident()] == NAMES[:1]

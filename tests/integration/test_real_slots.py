@@ -4,11 +4,10 @@ import re
 
 import pytest
 
-from plugins.module_utils._engine.residency import keep_alive_left
-from plugins.module_utils._servers.details import weights_of
-from plugins.module_utils._servers.ollama import FOREVER, OllamaClient
-from plugins.module_utils._servers.reply import Request
-from plugins.module_utils._slots.layout import SLOTS
+from plugins.module_utils._servers.messages import FOREVER
+from plugins.module_utils._servers.ollama import OllamaClient
+from plugins.module_utils._types.layout import SLOTS
+from plugins.module_utils._types.reply import Request
 from tests.playbooks import Operator
 from tests.real_ollama import COPIED_TAG, MODELS, SMALLEST, real_instances
 
@@ -31,19 +30,19 @@ def test_five_sets_of_weights_end_up_warm_on_the_right_ports(tmp_path):
         for category, client in clients.items():
             chosen = {selection[slot.key] for slot in SLOTS if slot.category == category} - {"none"}
             runners = client.resident()
-            assert {weights_of(client.show(each["name"])) for each in runners} == {
+            assert {client.show(each.name).weights for each in runners} == {
                 selection["all_metrics"][name]["weights"] for name in chosen
             }
             for runner in runners:
-                assert re.search(rf"{client.url}.*{re.escape(runner['name'].removesuffix(':latest'))}", printed)
-                client.generate(Request(runner["name"], "Hi", {"num_predict": 4}), 60)
+                assert re.search(rf"{client.url}.*{re.escape(runner.name.removesuffix(':latest'))}", printed)
+                client.generate(Request(runner.name, "Hi", {"num_predict": 4}), 60)
         assert operator.play("04_models").changed == 0
 
-        before = [sorted(runner["name"] for runner in client.resident()) for client in clients.values()]
+        before = [sorted(runner.name for runner in client.resident()) for client in clients.values()]
         operator.play("03_benchmark")
-        assert [sorted(runner["name"] for runner in client.resident()) for client in clients.values()] == before
+        assert [sorted(runner.name for runner in client.resident()) for client in clients.values()] == before
         # A reload by the plain calls above, or by the benchmark, would have set the default expiry.
-        assert {keep_alive_left(runner) for client in clients.values() for runner in client.resident()} == {FOREVER}
+        assert {runner.keep_alive_left() for client in clients.values() for runner in client.resident()} == {FOREVER}
 
 
 def test_an_instance_killed_and_restarted_mid_run(tmp_path):

@@ -22,6 +22,7 @@ from pathlib import Path
 from typing import Any
 
 from .._errors import SlotbenchError
+from .._types.codec import Json, encode
 from .lock import RunLock
 
 # Together they bound the time from Ctrl-C to the end of the load.
@@ -30,15 +31,11 @@ LEASE_SECONDS = 8.0
 _GATHER_SECONDS = 1.0  # a poll costs the host a Python start, so events are gathered for this long
 
 
-class Cancelled(SlotbenchError):
-    """The job was told to stop."""
-
-
 class Job:
     """What the work sees of its job: a way to report progress, and the signal to stop."""
 
     def __init__(self) -> None:
-        self.events: list[dict[str, Any]] = []
+        self.events: list[Json] = []
         self.cancelled = threading.Event()
         self._on_cancel: list[Callable[[], None]] = []
 
@@ -47,8 +44,8 @@ class Job:
         self.events.append({"say": line})
 
     def emit(self, **event: Any) -> None:
-        """Hand plain JSON to the action plugin's `on_event`."""
-        self.events.append(event)
+        """Hand records to the action plugin's `on_event`."""
+        self.events.append(encode(event))
 
     def on_cancel(self, callback: Callable[[], None]) -> None:
         self._on_cancel.append(callback)
@@ -60,12 +57,12 @@ class Job:
                 callback()
 
 
-Work = Callable[[Job], "dict[str, Any]"]
+Work = Callable[[Job], Json]
 
 
-def start_job(work: Work, urls: Iterable[str], state_dir: str) -> dict[str, str]:
+def start_job(work: Work, urls: Iterable[str], state_dir: Path) -> Json:
     """Lock the instances, run `work` in a worker, and return the module result by which to poll it."""
-    lock = RunLock(urls, Path(state_dir))
+    lock = RunLock(urls, state_dir)
     server = _Worker(str(Path(tempfile.mkdtemp(prefix="slotbench-")) / "job"))
     if child := os.fork():
         os.waitpid(child, 0)
@@ -128,7 +125,7 @@ class _Worker(socketserver.ThreadingUnixStreamServer):
         self.job = Job()
         self.polls = 0
         self.lease_end = time.monotonic() + POLL_SECONDS + LEASE_SECONDS
-        self.ending: dict[str, Any] = {}
+        self.ending: Json = {}
         self.ended = threading.Event()
         self.delivered = threading.Event()
 
@@ -145,7 +142,7 @@ class _Worker(socketserver.ThreadingUnixStreamServer):
         shutil.rmtree(Path(str(self.server_address)).parent, ignore_errors=True)
 
     def _work(self, work: Work, lock: RunLock) -> None:
-        ending: dict[str, Any]
+        ending: Json
         try:
             ending = {"result": work(self.job)}
         except SlotbenchError as error:

@@ -4,12 +4,11 @@ from __future__ import annotations
 
 import itertools
 import random
-from collections.abc import Mapping
-from typing import Any
 
-from .._servers.reply import Request
+from .._types.model import ModelInfo
+from .._types.reply import Options, Request
 
-SAMPLING = {"temperature": 0, "seed": 42}
+SAMPLING: Options = {"temperature": 0, "seed": 42}
 
 _NUMBERS = itertools.cycle(random.sample(range(1000, 10000), 9000))
 
@@ -19,10 +18,10 @@ def uncached(prompt: str) -> str:
     return f"{next(_NUMBERS)}. {prompt}"
 
 
-def speed_request(model: Mapping[str, Any], tokens: int, options: Mapping[str, Any] | None = None) -> Request:
+def speed_request(model: ModelInfo, tokens: int, options: Options | None = None) -> Request:
     prompt = uncached("Write a long story about a lighthouse.")
-    return Request(model["name"], prompt, {**SAMPLING, "num_predict": tokens, **(options or {})})
+    return Request(model.name, prompt, {**SAMPLING, **(options or Options()), "num_predict": tokens})
 
 
-def latency_request(model: Mapping[str, Any]) -> Request:
-    return Request(model["name"], uncached("Say hello, and tell me what you can do."), {**SAMPLING, "num_predict": 1})
+def latency_request(model: ModelInfo) -> Request:
+    return Request(model.name, uncached("Say hello, and tell me what you can do."), {**SAMPLING, "num_predict": 1})

@@ -13,99 +13,117 @@ import os
 import threading
 import time
 import zlib
+from collections.abc import Collection
+from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import TypeVar
 
-from .._errors import SlotbenchError
-from .._files import FORMAT_VERSION, PRIVATE, write_atomically
+from .._errors import InputError, SlotbenchError
+from .._files import PRIVATE, write_atomically
+from .._types import stored
+from .._types.codec import ShapeError, decode, encode
+from .._types.state import StoreLine
 
 MAX_STORE_BYTES = 500_000_000
 MAX_FILE_BYTES = 20_000_000
 MAX_IDLE_DAYS = 180
 
-
-def fingerprint(*parts: Any) -> str:
-    """A short key for any plain JSON."""
-    return hashlib.sha256(json.dumps(parts, sort_keys=True).encode()).hexdigest()[:24]
+T = TypeVar("T")
 
 
-class Shelf:
-    """The stored entries of one model on one server version. Safe to use from several threads."""
+def fingerprint(*parts: object) -> str:
+    """A short key for records and plain values."""
+    return hashlib.sha256(json.dumps(encode(parts), sort_keys=True).encode()).hexdigest()[:24]
+
+
+class ModelStore:
+    """The entries of one model on one server version, read on first use. Safe to use from several threads."""
 
     def __init__(self, path: Path) -> None:
         self.path = path
         self.damaged_lines = 0
-        self._lines: dict[str, bytes] = {}
         self._lock = threading.Lock()
-        if path.exists():
-            self._read()
 
-    def get(self, key: str) -> dict[str, Any] | None:
-        return json.loads(self._lines[key])["value"] if key in self._lines else None
+    def get(self, kind: type[T], key: str) -> T | None:
+        with contextlib.suppress(KeyError, ShapeError):
+            return decode(kind, json.loads(self._lines[key])["value"])
+        return None
 
-    def put(self, key: str, value: dict[str, Any]) -> None:
-        entry = {"format_version": FORMAT_VERSION, "key": key, "value": value}
-        line = json.dumps({**entry, "crc": _checksum(entry)}).encode() + b"\n"
+    def put(self, key: str, value: object) -> None:
+        entry = encode(StoreLine(key, encode(value)))
+        self._lines[key] = line = json.dumps({**entry, "crc": _checksum(entry)}).encode() + b"\n"
         try:
             with self._lock, open(self.path, "ab", opener=lambda path, flags: os.open(path, flags, PRIVATE)) as file:
                 file.write(line)
         except OSError as error:
             raise SlotbenchError(f"Cannot store a reply in {self.path.parent}: {error.strerror}.") from error
-        self._lines[key] = line
 
     def discard(self) -> None:
         self.path.unlink(missing_ok=True)
 
-    def _read(self) -> None:
-        content = self.path.read_bytes()
+    @cached_property
+    def _lines(self) -> dict[str, bytes]:
+        try:
+            for folder in (self.path.parents[1], self.path.parent):
+                folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+            return self._read() if self.path.exists() else {}
+        except OSError as error:
+            raise SlotbenchError(f"Cannot use benchmark_state_dir: {error.filename}: {error.strerror}.") from error
+
+    def _read(self) -> dict[str, bytes]:
+        content, lines = self.path.read_bytes(), dict[str, bytes]()
         for line in content.splitlines():
-            try:
-                entry = json.loads(line)
-                if entry.pop("crc") != _checksum(entry):
-                    raise ValueError("wrong checksum")
-            except (ValueError, KeyError, TypeError, AttributeError):
+            if key := self._key_of(line):
+                lines.pop(key, None)  # keeps the newest last
+                lines[key] = line + b"\n"
+            else:
                 self.damaged_lines += 1
-                continue
-            self._lines.pop(entry["key"], None)  # keeps the newest last
-            self._lines[entry["key"]] = line + b"\n"
-        size = sum(map(len, self._lines.values()))
-        for key in list(self._lines):
+        size = sum(map(len, lines.values()))
+        for key in list(lines):
             if size > MAX_FILE_BYTES:
-                size -= len(self._lines.pop(key))
+                size -= len(lines.pop(key))
         if size != len(content) or self.damaged_lines:
-            write_atomically(self.path, b"".join(self._lines.values()), PRIVATE)
+            write_atomically(self.path, b"".join(lines.values()), PRIVATE)
         self.path.touch()
+        return lines
+
+    def _key_of(self, line: bytes) -> str | None:
+        """None for a damaged line."""
+        try:
+            entry = json.loads(line)
+            return stored.load(StoreLine, entry, self.path).key if entry.pop("crc") == _checksum(entry) else None
+        except stored.LaterFormat:
+            raise
+        except (InputError, ValueError, KeyError, TypeError, AttributeError):
+            return None
 
 
-def _checksum(entry: dict[str, Any]) -> int:
+def _checksum(entry: object) -> int:
     return zlib.crc32(json.dumps(entry).encode())
 
 
-class Store:
+class ReplyStore:
     def __init__(self, state_dir: Path) -> None:
         self.folder = state_dir / "replies"
-        self._shelves: list[Shelf] = []
-        try:
-            state_dir.mkdir(mode=0o700, parents=True, exist_ok=True)
-            self.folder.mkdir(mode=0o700, exist_ok=True)
-        except OSError as error:
-            raise SlotbenchError(f"Cannot use benchmark_state_dir {state_dir}: {error.strerror}.") from error
+        self._in_use: list[ModelStore] = []
 
-    def shelf(self, *identity: Any) -> Shelf:
-        """The shelf of whatever answers alike: a model's digest and the server's version."""
-        try:
-            self._shelves.append(Shelf(self.folder / f"{fingerprint(*identity)}.jsonl"))
-        except OSError as error:
-            raise SlotbenchError(f"Cannot read the reply store at {error.filename}: {error.strerror}.") from error
-        return self._shelves[-1]
+    def of(self, *identity: object) -> ModelStore:
+        """The entries of whatever answers alike: a model's digest and the server's version."""
+        self._in_use.append(ModelStore(self.folder / f"{fingerprint(*identity)}.jsonl"))
+        return self._in_use[-1]
+
+    def discard(self, names: Collection[str]) -> None:
+        with contextlib.suppress(OSError):
+            for path in [path for path in self.folder.iterdir() if path.name in names]:
+                path.unlink()
 
     def warnings(self) -> list[str]:
-        damaged = sum(shelf.damaged_lines for shelf in self._shelves)
+        damaged = sum(store.damaged_lines for store in self._in_use)
         return [f"The reply store had {damaged} damaged line(s); they were dropped, the rest kept."] if damaged else []
 
     def prune(self) -> None:
         """Of the files that this run did not use, drop those long idle, and the oldest while the store is too big."""
-        in_use = {shelf.path for shelf in self._shelves}
+        in_use = {store.path for store in self._in_use}
         with contextlib.suppress(OSError):
             files = sorted((path.stat().st_mtime, path.stat().st_size, path) for path in self.folder.iterdir())
             total = sum(size for _, size, _ in files)

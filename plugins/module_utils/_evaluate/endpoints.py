@@ -3,130 +3,94 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
-from typing import Any
 
-from .._engine.crew import Lane
-from .._engine.instances import Instance, place_instances
-from .._engine.residency import Residency
+from .._engine.instances import place_instances
+from .._engine.workers import ServerWorker
 from .._errors import InputError, SlotbenchError
 from .._host.addresses import local_addresses, split_address
-from .._host.topology import Host
 from .._servers import names
 from .._servers.discovery import CLOUD, discover
 from .._servers.http import ServerError, TimedOut, Unreachable
 from .._servers.ollama import OllamaClient
 from .._servers.openai import OpenAIClient
+from .._types.codec import Json
+from .._types.host import Host
+from .._types.model import Listing, ModelInfo
+from .._types.settings import EndpointEntry, Settings
 
-OLLAMA, OPENAI = "ollama", "openai"
 MAX_UNNAMED_MODELS = 30  # a longer list is a hosted catalogue, where asking every model costs money
 
 _NO_CHAT_TYPES = ("embedding", "embeddings", "rerank", "image", "audio", "moderation", "transcribe", "video")
 _NO_CHAT_NAME = re.compile(r"embed|rerank|minilm|whisper|moderation|dall-e|\b(bge|tts)\b", re.IGNORECASE)
 
 
-@dataclass(eq=False)
-class Endpoint:
-    api: str
-    client: OllamaClient | OpenAIClient
-    instance: Instance | None = None  # the Ollama that serves it, where we can manage what is loaded
-    models: list[dict[str, Any]] = field(default_factory=list)
-    set_aside: dict[str, str] = field(default_factory=dict)
-
-    @property
-    def url(self) -> str:
-        return self.client.url
-
-    @property
-    def simulated(self) -> bool:
-        return self.instance.simulated if self.instance else getattr(self.client, "simulated", False)
-
-    def open_lane(self, settings: Mapping[str, Any]) -> Lane:
-        if not self.instance:
-            return Lane(self.client)
-        return Lane(
-            self.client, Residency(self.instance.client, self.instance.memory_gb, settings["benchmark_load_timeout"])
+def reach_endpoints(entries: Sequence[EndpointEntry], settings: Settings, host: Host) -> list[ServerWorker]:
+    ollamas = {entry.url: client for entry in entries if (client := _ollama_at(entry, host))}
+    instances = dict(zip(ollamas, place_instances(list(ollamas.values()), settings, host)))
+    return [
+        ServerWorker(
+            ollamas[entry.url] if entry.api == OllamaClient.api else OpenAIClient(entry.url, entry.api_key),
+            instances.get(entry.url),
         )
-
-    def describe(self) -> dict[str, Any]:
-        return {**(self.instance.describe() if self.instance else {}), "url": self.url, "api": self.api}
-
-
-def from_instances(instances: Sequence[Instance], settings: Mapping[str, Any]) -> list[Endpoint]:
-    """The host's own instances, as endpoints."""
-    return [_stocked(Endpoint(OLLAMA, instance.client, instance), settings) for instance in instances]
+        for entry in entries
+    ]
 
 
-def reach_endpoints(entries: Sequence[Mapping[str, Any]], settings: Mapping[str, Any], host: Host) -> list[Endpoint]:
-    """An endpoint for each entry of `url`, `api` and `api_key`."""
-    greeted = {entry["url"]: ollama for entry in entries if (ollama := _ollama_at(entry, host))}
-    instances = dict(zip(greeted, place_instances(list(greeted.values()), settings, host)))
-    endpoints = []
-    for entry in entries:
-        url = entry["url"]
-        client = instances[url].client if entry["api"] == OLLAMA else OpenAIClient(url, entry["api_key"])
-        endpoints.append(_stocked(Endpoint(entry["api"], client, instances.get(url)), settings))
-    return endpoints
+def served_by(worker: ServerWorker, settings: Settings) -> Listing:
+    """All its models, whatever benchmark_models says."""
+    server = worker.server
+    if not worker.instance:
+        assert isinstance(server, OpenAIClient)
+        return _openai_listing(server, settings.benchmark_models)
+    listing = discover(worker.instance.client, replace(settings, benchmark_models=[]))
+    if isinstance(server, OpenAIClient):
+        server.switchable = {model.name for model in listing.models if model.can_think}
+        listing.models = [replace(model, digest=None) for model in listing.models]  # that API vouches for none
+    return listing
 
 
-def unknown_model(name: str) -> dict[str, Any]:
-    """A model of which only the name is known. It gets the longest timeout."""
-    return {"name": name, "digest": None, "tier": "large"}
-
-
-def _ollama_at(entry: Mapping[str, Any], host: Host) -> tuple[OllamaClient, dict[str, Any]] | None:
-    """The entry's Ollama and its greeting. One behind a /v1 on this host counts, since its slots need our care."""
-    url = entry["url"]
-    if entry["api"] == OLLAMA:
-        client = OllamaClient(url, entry["api_key"])
+def _ollama_at(entry: EndpointEntry, host: Host) -> OllamaClient | None:
+    """The entry's Ollama. One behind a /v1 on this host counts, since its slots need our care."""
+    if entry.api == OllamaClient.api:
+        client = OllamaClient(entry.url, entry.api_key)
         try:
-            return client, client.greet()
+            client.greet()
         except Unreachable as error:
-            raise _unreachable(url, error.__cause__ or error) from error
+            raise _unreachable(entry.url, error.__cause__ or error) from error
         except SlotbenchError as error:
             raise SlotbenchError(str(error).replace("ollama_api_key", "its api_key in evaluate_endpoints")) from error
-    if not local_addresses(split_address(url)[0], host.name, Path("/")):
+        return client
+    if not local_addresses(split_address(entry.url)[0], host.name, Path("/")):
         return None
-    client = OllamaClient(url.removesuffix("/v1"), entry["api_key"])
+    client = OllamaClient(entry.url.removesuffix("/v1"), entry.api_key)
     try:
-        about = client.ping()
-        return (client, about) if "version" in about and "models" in client.connection.call("/api/ps") else None
+        client.ping()
+        return client if client.version and "models" in client.connection.call("/api/ps") else None
     except ServerError:
         return None
 
 
-def _stocked(endpoint: Endpoint, settings: Mapping[str, Any]) -> Endpoint:
-    client = endpoint.client
-    if endpoint.instance:
-        found = discover(endpoint.instance.client, {**settings, "benchmark_models": []})
-        endpoint.models, endpoint.set_aside = found["models"], found["set_aside"]
-    if isinstance(client, OpenAIClient):
-        client.switchable = {model["name"] for model in endpoint.models if model["can_think"]}
-        endpoint.models = [{**model, "digest": None} for model in endpoint.models]  # that API vouches for none
-        if not endpoint.instance:
-            _list_models(endpoint, client, settings["benchmark_models"])
-    return endpoint
-
-
-def _list_models(endpoint: Endpoint, client: OpenAIClient, wanted: Sequence[str]) -> None:
-    named = set(map(names.normalize, wanted))
-    for entry in _listing(client, wanted):
+def _openai_listing(client: OpenAIClient, wanted: Sequence[str]) -> Listing:
+    named, listing = set(map(names.normalize, wanted)), Listing([], [], {})
+    for entry in _entries(client, wanted):
         name = entry["id"]
         if names.is_cloud(name):
-            endpoint.set_aside[name] = CLOUD
+            listing.set_aside[name] = CLOUD
         elif entry.get("type") in _NO_CHAT_TYPES:
-            endpoint.set_aside[name] = f"cannot generate text (type: {entry['type']})"
+            listing.set_aside[name] = f"cannot generate text (type: {entry['type']})"
         elif _NO_CHAT_NAME.search(name) and names.normalize(name) not in named:
-            endpoint.set_aside[name] = "by its name no chat model; name it in benchmark_models if it is one"
+            listing.set_aside[name] = "by its name no chat model; name it in benchmark_models if it is one"
         else:
-            endpoint.models.append(unknown_model(name))
-    if len(endpoint.models) > MAX_UNNAMED_MODELS and not wanted:
-        raise InputError(f"{client.url} serves {len(endpoint.models)} models. Name those to ask in benchmark_models.")
+            listing.models.append(ModelInfo(name))
+    if len(listing.models) > MAX_UNNAMED_MODELS and not wanted:
+        raise InputError(f"{client.url} serves {len(listing.models)} models. Name those to ask in benchmark_models.")
+    return listing
 
 
-def _listing(client: OpenAIClient, wanted: Sequence[str]) -> list[dict[str, Any]]:
+def _entries(client: OpenAIClient, wanted: Sequence[str]) -> list[Json]:
     """What the server lists. One that lists nothing is taken to serve what is wanted."""
     try:
         listed, problem = client.models(), "the list is empty"

@@ -4,23 +4,28 @@ from __future__ import annotations
 
 import json
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from functools import partial
 from typing import Any
 
-from .._engine.crew import Crew, Lane
-from .._engine.examiner import UNCHECKED, Answer, Examiner, Sheet
 from .._engine.job import Job
+from .._engine.lifecycle import Run
+from .._engine.model_run import Answer, Step
 from .._engine.probes import SAMPLING
-from .._engine.store import Shelf
+from .._engine.queue import Policy
+from .._engine.runner import UNCHECKED
+from .._engine.store import ModelStore
+from .._engine.workers import ServerWorker
 from .._errors import SlotbenchError
 from .._grading.checks import MAX_REASON_CHARS, strip_reasoning
-from .._host.topology import Host
 from .._servers.names import answers_to
-from .._servers.reply import STOP
 from .._text import excerpt
+from .._types.model import ModelInfo
+from .._types.reply import STOP
+from .._types.settings import EndpointEntry
 from .._types.task import CUT_OFF, NOT_MEASURED, PASSED, WRONG, Task, Verdict
-from .endpoints import OPENAI, reach_endpoints, unknown_model
-from .entrants import too_big
+from .endpoints import reach_endpoints, served_by
 
 _TOKENS = 500
 _FRAME = (
@@ -46,7 +51,7 @@ def question_for(answer: Answer) -> str:
     if not (answer.reply and answer.verdict):
         return ""
     task, verdict = answer.task, answer.verdict
-    material: dict[str, Any] = {"task": task.prompt, "reply": strip_reasoning(answer.reply.text)}
+    material: dict[str, object] = {"task": task.prompt, "reply": strip_reasoning(answer.reply.text)}
     if _needs_grade(answer):
         instruction, ending = _GRADE, _GRADE_ENDING
         material["criteria"] = task.check["criteria"]
@@ -59,71 +64,75 @@ def question_for(answer: Answer) -> str:
     return _FRAME.format(instruction=instruction, material=json.dumps(material, ensure_ascii=False), ending=ending)
 
 
-class Judge:
-    """`entry` has `url`, `model` and `api_key`. No failure of the judge is raised, or held against a reply."""
+@dataclass
+class Opinions:
+    by_question: dict[str, str] = field(default_factory=dict)
+    problem: str = "the evaluation ended first"  # why one is missing
+    stores: list[ModelStore] = field(default_factory=list)
 
-    def __init__(self, entry: Mapping[str, Any], settings: Mapping[str, Any], host: Host) -> None:
-        self.entry = entry
-        self.name = entry["model"]
-        self.settings = {
-            **settings,
-            "benchmark_models": [self.name],
-            "benchmark_num_predict": _TOKENS,
-            "benchmark_think": False,
-        }
-        self.host = host
-        self.warnings: list[str] = []
-        self._opinions: dict[str, str] = {}  # by question
-        self._problem = "the evaluation ended first"
 
-    def review(self, answers: Sequence[Answer], job: Job, shelf: Shelf, session: str) -> dict[int, str]:
-        """Give judge tasks their verdicts. Returns the opinions on all answers, by `id`."""
-        asked = [(each, question) for each in answers if (question := question_for(each))]
-        asked.sort(key=lambda pair: not _needs_grade(pair[0]))  # verdicts matter more than explanations
-        questions = list(dict.fromkeys(question for _, question in asked))
-        if questions:
-            try:
-                self._consult(questions, job, shelf, session)
-            except SlotbenchError as error:
-                self._problem = str(error)
-        if missing := len(questions) - len(self._opinions):
-            self.warnings.append(f"The judge {self.name} left {missing} question(s) unanswered: {self._problem}")
-        for answer, question in asked:
-            if _needs_grade(answer):
-                answer.verdict = self._verdict(self._opinions.get(question))
-        return {id(answer): self._opinions[question] for answer, question in asked if question in self._opinions}
+def review(answers: Sequence[Answer], judge: EndpointEntry, evaluation: Run[Any], occasion: str, job: Job) -> Opinions:
+    """Give answers their opinions, and judge tasks their verdicts. No failure is raised, or held against a reply."""
+    asked = [(each, question) for each in answers if (question := question_for(each))]
+    asked.sort(key=lambda pair: not _needs_grade(pair[0]))  # verdicts matter more than explanations
+    questions = list(dict.fromkeys(question for _, question in asked))
+    try:
+        opinions = _Consultation(judge, evaluation, questions, occasion).execute(job) if questions else Opinions()
+    except SlotbenchError as error:
+        opinions = Opinions(problem=str(error))
+    if missing := len(questions) - len(opinions.by_question):
+        evaluation.warnings.append(f"The judge {judge.model} left {missing} question(s) unanswered: {opinions.problem}")
+    for answer, question in asked:
+        answer.opinion = opinions.by_question.get(question, "")
+        if _needs_grade(answer):
+            answer.verdict = _verdict(opinions.by_question.get(question), judge.model, opinions.problem)
+    return opinions
 
-    def _consult(self, questions: Sequence[str], job: Job, shelf: Shelf, session: str) -> None:
-        (endpoint,) = reach_endpoints([{**self.entry, "api": OPENAI}], self.settings, self.host)
-        known = next((model for model in endpoint.models if answers_to(model, self.name)), None)
-        if known and (problem := too_big(endpoint, known)):
-            raise SlotbenchError(f"it {problem}")
-        sheet = Sheet(known or unknown_model(self.name), shelf)
-        examiner = Examiner(self.settings, session, self.settings["benchmark_fresh"])
 
-        def work(lane: Lane) -> None:
-            for number, question in enumerate(questions, 1):
-                job.say(f"Judge {self.name}: question {number} of {len(questions)}")
-                task = Task(str(number), "general", question, {"type": UNCHECKED})
-                reply = (examiner.recall(sheet, task, SAMPLING) or examiner.ask(lane, sheet, task, SAMPLING)).reply
-                if reply and reply.end == STOP:
-                    self._opinions[question] = strip_reasoning(reply.text).strip()
-                else:
-                    self._problem = sheet.problem or ("its reply did not end" if reply else sheet.last_failure)
-                if sheet.problem:
-                    return
+class _Consultation(Run[Opinions]):
+    def __init__(self, judge: EndpointEntry, evaluation: Run[Any], questions: Sequence[str], occasion: str) -> None:
+        settings = replace(
+            evaluation.settings,
+            benchmark_models=[judge.model],
+            benchmark_num_predict=_TOKENS,
+            benchmark_think=False,
+            benchmark_time_budget=None,
+        )
+        [worker] = reach_endpoints([judge], settings, evaluation.host)
+        model = next((each for each in served_by(worker, settings).models if answers_to(each, judge.model)), None)
+        if model and (lack := worker.lacks_memory_for(model)):
+            raise SlotbenchError(f"it {lack}")
+        worker = worker if model else ServerWorker(worker.server)
+        super().__init__(settings, [worker], evaluation.host, float(evaluation.runner.session))
+        self.add_model(judge.model, {worker: model or ModelInfo(judge.model)}, occasion)
+        self.warnings = evaluation.warnings
+        self.tasks = [Task(str(n), "general", text, {"type": UNCHECKED}) for n, text in enumerate(questions, 1)]
 
-        crew = Crew([endpoint.open_lane(self.settings) if known else Lane(endpoint.client)], job)
-        with crew.leaving_no_trace():
-            crew.run(work)
-        self.warnings += crew.warnings
+    def plan(self, job: Job) -> Policy:
+        [run] = self.runs
+        missing = (task for task in self.tasks if not self.runner.recall(run, task, SAMPLING))
+        run.steps += (Step(partial(self._ask, job, task), _TOKENS, task) for task in missing)
+        return Policy()
 
-    def _verdict(self, opinion: str | None) -> Verdict:
-        if opinion is None:
-            return Verdict(NOT_MEASURED, excerpt(f"the judge failed: {self._problem}", MAX_REASON_CHARS))
-        if status := read_verdict(opinion):
-            return Verdict(status, f"in the opinion of the model {self.name}")
-        return Verdict(NOT_MEASURED, "the judge gave no clear verdict")
+    def conclude(self, job: Job) -> Opinions:
+        [run] = self.runs
+        finished = (each for each in run.answers.values() if each.reply and each.reply.end == STOP)
+        opinions = {each.task.prompt: strip_reasoning(each.reply.text).strip() for each in finished if each.reply}
+        return Opinions(
+            opinions, self.failure or run.problem or run.last_failure or "its reply did not end", [run.store]
+        )
+
+    def _ask(self, job: Job, task: Task, worker: ServerWorker) -> bool:
+        job.say(f"Judge {self.runs[0].name}: question {task.id} of {len(self.tasks)}")
+        return self.runner.ask(worker, self.runs[0], task, SAMPLING).reply is not None
+
+
+def _verdict(opinion: str | None, judge: str, problem: str) -> Verdict:
+    if opinion is None:
+        return Verdict(NOT_MEASURED, excerpt(f"the judge failed: {problem}", MAX_REASON_CHARS))
+    if status := read_verdict(opinion):
+        return Verdict(status, f"in the opinion of the model {judge}")
+    return Verdict(NOT_MEASURED, "the judge gave no clear verdict")
 
 
 def _needs_grade(answer: Answer) -> bool:

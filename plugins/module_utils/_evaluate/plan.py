@@ -1,47 +1,48 @@
-"""What every model is asked: the tasks, the runs, and each run's sampling."""
+"""What every model is asked: the tasks, the passes through them, and each pass's sampling."""
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
-from typing import Any
+from collections.abc import Iterator, Sequence
+from typing import cast
 
-from .._engine.examiner import Answer
+from .._engine.model_run import Answer, ModelRun
 from .._engine.store import fingerprint
+from .._types.codec import encode
+from .._types.evaluation import Sampling
+from .._types.reply import Options
+from .._types.settings import EvaluateSettings
 from .._types.task import Task
 
 REPEAT_TEMPERATURE = 0.7  # greedy repeats would be copies of one sample
 
 
-@dataclass(frozen=True)
 class Plan:
-    tasks: Sequence[Task]
-    settings: Mapping[str, Any]
+    def __init__(self, tasks: Sequence[Task], settings: EvaluateSettings) -> None:
+        self.tasks = tasks
+        count, temperature = settings.benchmark_runs, settings.evaluate_temperature
+        self.passes = [
+            Sampling(
+                run=number,
+                counted=number > 1 or count == 1,  # the first of several is warm-up
+                temperature=(REPEAT_TEMPERATURE if count > 1 else 0) if temperature is None else temperature,
+                seed=settings.evaluate_seed + number - 1,
+                top_p=settings.evaluate_top_p,
+                top_k=settings.evaluate_top_k,
+                repeat_penalty=settings.evaluate_repeat_penalty,
+            )
+            for number in range(1, count + 1)
+        ]
+        self.counted = [each for each in self.passes if each.counted]
+        limits = [count, settings.benchmark_num_predict, settings.benchmark_think]
+        # Equal for evaluations that ask the same.
+        self.fingerprint = fingerprint([task.prompt for task in tasks], options(self.passes[0]), limits)
 
-    @property
-    def runs(self) -> range:
-        return range(1, self.settings["benchmark_runs"] + 1)
+    def answered(self, run: ModelRun, passes: Sequence[Sampling]) -> Iterator[tuple[Sampling, Answer]]:
+        """The model's answers in these passes, in order."""
+        keys = ((each, (task.id, each.seed)) for each in passes for task in self.tasks)
+        return ((each, run.answers[key]) for each, key in keys if key in run.answers)
 
-    @property
-    def counted_runs(self) -> range:
-        """All but the warm-up."""
-        return self.runs[1:] or self.runs
 
-    def sampling(self, run: int) -> dict[str, Any]:
-        """By Ollama's names. What is not set is left to the server."""
-        names = ("temperature", "top_p", "top_k", "repeat_penalty")
-        given = {name: value for name in names if (value := self.settings[f"evaluate_{name}"]) is not None}
-        return {"temperature": REPEAT_TEMPERATURE if len(self.runs) > 1 else 0, **given, "seed": self._seed(run)}
-
-    def answered(self, answers: Mapping[tuple[str, int], Answer], runs: range) -> Iterator[tuple[int, Answer]]:
-        """The answers that these runs have, in order, each with its run."""
-        keys = ((run, (task.id, self._seed(run))) for run in runs for task in self.tasks)
-        return ((run, answers[key]) for run, key in keys if key in answers)
-
-    def fingerprint(self) -> str:
-        """Equal for evaluations that ask the same."""
-        limits = [self.settings[name] for name in ("benchmark_runs", "benchmark_num_predict", "benchmark_think")]
-        return fingerprint([task.prompt for task in self.tasks], self.sampling(1), limits)
-
-    def _seed(self, run: int) -> int:
-        return self.settings["evaluate_seed"] + run - 1
+def options(sampling: Sampling) -> Options:
+    given = encode(sampling).items()
+    return cast(Options, {key: value for key, value in given if key in Options.__annotations__ and value is not None})

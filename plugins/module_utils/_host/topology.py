@@ -5,40 +5,11 @@ from __future__ import annotations
 import os
 import platform
 from collections.abc import Iterable
-from dataclasses import dataclass
 from pathlib import Path
 
+from .._types.host import Host, Node
 from .cgroups import memory_limits_gb
 from .kernel import field, kilobytes, parse_ids, read
-
-
-@dataclass(frozen=True)
-class Node:
-    """A NUMA node: its online CPUs, the physical cores they make up, and its memory."""
-
-    id: int
-    cpus: tuple[int, ...]
-    cores: int
-    memory_gb: float
-
-
-@dataclass(frozen=True)
-class Host:
-    """A machine, with the nodes that have CPUs in order of their ids."""
-
-    name: str
-    cpu_model: str
-    memory_gb: float
-    nodes: tuple[Node, ...]
-
-    @property
-    def cpus(self) -> tuple[int, ...]:
-        """Every online CPU."""
-        return tuple(sorted(cpu for node in self.nodes for cpu in node.cpus))
-
-    def nodes_of(self, cpus: tuple[int, ...]) -> tuple[Node, ...]:
-        """The nodes that hold any of these CPUs."""
-        return tuple(node for node in self.nodes if set(node.cpus) & set(cpus))
 
 
 def read_host(root: Path = Path("/")) -> Host:
@@ -64,6 +35,7 @@ def read_host(root: Path = Path("/")) -> Host:
             Node(number, cpus, count_cores(cpus, root), round(memory * share, 2))
             for number, (cpus, memory) in sorted(found.items())
         ),
+        python=platform.python_version(),
     )
 
 

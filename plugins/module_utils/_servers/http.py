@@ -15,6 +15,7 @@ import requests
 
 from .._errors import InputError, SlotbenchError
 from .._text import excerpt
+from .._types.codec import Json
 
 CONNECT_TIMEOUT = 4.0
 MAX_LINE_BYTES = 16_000_000
@@ -27,6 +28,7 @@ class ServerError(SlotbenchError):
         super().__init__(message)
         self.status = status
         self.retry_after = retry_after  # the header, as sent
+        self.final = False  # no further try is to be made
 
 
 class Unreachable(ServerError):
@@ -59,7 +61,7 @@ class Connection:
             with contextlib.suppress(OSError):
                 self._socket.shutdown(socket.SHUT_RDWR)
 
-    def call(self, path: str, body: Any = None, timeout: float = 30, method: str | None = None) -> dict[str, Any]:
+    def call(self, path: str, body: Any = None, timeout: float = 30, method: str | None = None) -> Json:
         """The JSON object at `path`; POST when there is a body."""
         content = b"".join(self.lines(path, body, timeout, method))
         return self.parse(content) if content else {}
@@ -98,7 +100,7 @@ class Connection:
         if expired.is_set():
             raise TimedOut(f"timed out after {round(timeout, 1):g} s")
 
-    def parse(self, line: bytes) -> dict[str, Any]:
+    def parse(self, line: bytes) -> Json:
         """The object on a line, unless the line reports an error or is no JSON object."""
         try:
             value = json.loads(line)

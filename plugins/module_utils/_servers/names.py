@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
-from typing import Any
+from .._types.model import ModelInfo
 
 OWN_NAMESPACE = "slotbench/"
 _DEFAULT_PREFIXES = ("registry.ollama.ai/", "library/")
@@ -36,6 +35,6 @@ def is_own_alias(name: str) -> bool:
     return normalize(name).startswith(OWN_NAMESPACE)
 
 
-def answers_to(model: Mapping[str, Any], name: str) -> bool:
+def answers_to(model: ModelInfo, name: str) -> bool:
     """Whether `name` is one of the names under which a discovered model's weights are installed."""
-    return normalize(name) in map(normalize, (model["name"], *model.get("other_names", ())))
+    return normalize(name) in map(normalize, (model.name, *model.other_names))

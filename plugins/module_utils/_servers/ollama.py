@@ -1,4 +1,4 @@
-"""Ollama's own API."""
+"""Ollama's own API. Every call that is safe to repeat follows the retry policy."""
 
 from __future__ import annotations
 
@@ -6,34 +6,45 @@ import re
 import time
 from collections.abc import Iterator
 from contextlib import closing
-from typing import Any
+from typing import Any, TypeVar
 
 from .._errors import SlotbenchError
 from .._text import excerpt
+from .._types.codec import Json, ShapeError, decode
+from .._types.reply import LENGTH, SETTLED, STOP, Options, Reply, Request
 from .http import Connection, ServerError, TimedOut, Unreachable
+from .messages import Installed, Loaded, Shown
 from .names import normalize
-from .reply import LENGTH, SETTLED, STOP, IsSettled, Reply, Request, Transcript, figure
+from .retry import Retry
+from .server import IsSettled
+from .transcript import Transcript, figure
 
 OLDEST_VERSION = (0, 12, 6)  # the first to refuse an oversize prompt on request, rather than cut it
-FOREVER = -1
 
-_LOOKUP_PAUSES = (0, 0, 0.05, 0.1, 0.25, 0.5, 1)
 _UNLOAD_TIMEOUT = 30
 _PULL_TIMEOUT = 24 * 3600
 
+T = TypeVar("T")
+
 
 class OllamaClient:
+    api = "ollama"
+
     def __init__(self, url: str, api_key: str | None = None) -> None:
         self.connection = Connection(url, api_key)
         self.url = self.connection.url
+        self.retry = Retry(self.url, self.ping)
+        self.version = ""  # known after a ping
+        self.simulated = False
 
-    def ping(self) -> dict[str, Any]:
-        return self.connection.call("/api/version", timeout=5)
+    def ping(self) -> None:
+        about = self.connection.call("/api/version", timeout=5)
+        self.version, self.simulated = str(about.get("version") or ""), bool(about.get("simulated"))
 
-    def greet(self) -> dict[str, Any]:
-        """The server's `version` message. Any failure says what to do about it."""
+    def greet(self) -> None:
+        """Make sure that this is an Ollama that we can use. Any failure says what to do about it."""
         try:
-            about = self._look_up("/api/version", timeout=5)
+            self.retry.run(self.ping, may_restart=False)
         except (Unreachable, TimedOut) as error:
             raise Unreachable(
                 f"No Ollama answers at {self.url} ({error}). Start it there (ollama serve), or set "
@@ -42,64 +53,66 @@ class OllamaClient:
         except ServerError as error:
             cure = "Check ollama_api_key." if error.status in (401, 403) else "Check the URL."
             raise SlotbenchError(f"{self.url} does not answer as Ollama does ({error}). {cure}") from error
-        version = str(about.get("version"))
-        numbers = tuple(int(part) for part in re.findall(r"\d+", version)[:3])
+        numbers = tuple(int(part) for part in re.findall(r"\d+", self.version)[:3])
         if numbers < OLDEST_VERSION and numbers != (0, 0, 0):  # a build from source calls itself 0.0.0
             oldest = ".".join(map(str, OLDEST_VERSION))
-            raise SlotbenchError(f"Ollama {excerpt(version)} at {self.url} is too old. Upgrade to {oldest} or later.")
-        return about
+            raise SlotbenchError(
+                f"Ollama {excerpt(self.version)} at {self.url} is too old. Upgrade to {oldest} or later."
+            )
 
-    def installed(self) -> dict[str, dict[str, Any]]:
-        """The entries of /api/tags, by normalized name."""
-        return {normalize(entry["name"]): entry for entry in self._look_up("/api/tags").get("models") or []}
+    def installed(self) -> dict[str, Installed]:
+        """By normalized name."""
+        return {normalize(entry.name): entry for entry in self._read(list[Installed], "/api/tags", key="models")}
 
-    def resident(self) -> list[dict[str, Any]]:
-        """The entries of /api/ps: one for each runner, under the name that loaded it."""
-        return list(self._look_up("/api/ps").get("models") or [])
+    def resident(self) -> list[Loaded]:
+        return self._read(list[Loaded], "/api/ps", key="models")
 
-    def show(self, name: str) -> dict[str, Any]:
-        return self._look_up("/api/show", {"model": name})
+    def show(self, name: str) -> Shown:
+        return self._read(Shown, "/api/show", {"model": name})
 
-    def load(self, name: str, options: dict[str, Any], timeout: float, keep_alive: float | None = None) -> None:
+    def load(self, name: str, options: Options, timeout: float, keep_alive: float | None = None) -> None:
         """Load a model without generating. With no `keep_alive`, a resident model keeps the one it has."""
-        body: dict[str, Any] = {"model": name, "options": options, "stream": False}
-        if keep_alive is not None:
-            body["keep_alive"] = keep_alive
-        try:
-            if not self._look_up("/api/generate", body, timeout).get("done"):
+        expiry = {} if keep_alive is None else {"keep_alive": keep_alive}
+        body = {"model": name, "options": options, "stream": False, **expiry}
+
+        def attempt() -> None:
+            if not self.connection.call("/api/generate", body, timeout).get("done"):
                 raise ServerError("the answer ended before the model was loaded")
+
+        try:
+            self.retry.run(attempt)
         except ServerError as error:
             if "does not support generate" not in str(error):
                 raise
-            self._look_up("/api/embed", {**body, "input": []}, timeout)  # the way to load an embedding model
+            self._call("/api/embed", {**body, "input": []}, timeout)  # the way to load an embedding model
 
     def unload(self, name: str) -> None:
         """Unload the runner that /api/ps lists as `name`, and wait until it is gone."""
-        self._look_up("/api/generate", {"model": name, "keep_alive": 0, "stream": False})
+        self._call("/api/generate", {"model": name, "keep_alive": 0, "stream": False})
         deadline = time.monotonic() + _UNLOAD_TIMEOUT
         # A runner whose name has since gone to other weights is out of reach, and has to expire.
-        reachable = (normalize(name), self.installed().get(normalize(name), {}).get("digest"))
-        while any((normalize(runner["name"]), runner["digest"]) == reachable for runner in self.resident()):
+        now = self.installed().get(normalize(name))
+        while now and any((runner.key, runner.digest) == (normalize(name), now.digest) for runner in self.resident()):
             if time.monotonic() > deadline:
                 raise TimedOut(f"{name} was still in use {_UNLOAD_TIMEOUT} s after it was asked to unload")
-            time.sleep(0.05)
+            self.retry.pause(0.05)
 
-    def pull(self, name: str) -> Iterator[dict[str, Any]]:
-        """Pull a model, yielding Ollama's progress messages."""
-        message: dict[str, Any] = {}
+    def pull(self, name: str) -> Iterator[Json]:
+        """Try once to pull a model, yielding Ollama's progress messages."""
+        message = {}
         for line in self.connection.lines("/api/pull", {"model": name}, _PULL_TIMEOUT):
             message = self.connection.parse(line)
             yield message
         if message.get("status") != "success":
             raise ServerError("the stream ended before the pull was done")
 
-    def create(self, name: str, base: str, parameters: dict[str, Any], system: str = "") -> None:
+    def create(self, name: str, base: str, parameters: dict[str, int], system: str = "") -> None:
         """Make or replace an alias. Ollama pulls a `base` that is not installed under exactly this spelling."""
         body = {"model": name, "from": base, "parameters": parameters, "stream": False}
-        self._look_up("/api/create", {**body, "system": system} if system else body, timeout=300)
+        self._call("/api/create", {**body, "system": system} if system else body, timeout=300)
 
     def delete(self, name: str) -> None:
-        self.connection.call("/api/delete", {"model": name}, method="DELETE")
+        self._call("/api/delete", {"model": name}, method="DELETE")
 
     def generate(self, request: Request, timeout: float, is_settled: IsSettled | None = None) -> Reply:
         body = {
@@ -113,7 +126,7 @@ class OllamaClient:
         if request.system:
             body["system"] = request.system
         transcript = Transcript(self.url)
-        last: dict[str, Any] = {}
+        last: Json = {}
         with closing(self.connection.lines("/api/generate", body, timeout)) as lines:
             for line in lines:
                 last = self.connection.parse(line)
@@ -132,18 +145,17 @@ class OllamaClient:
             total_s=figure(last, "total_duration") / 1e9,
         )
 
-    def _look_up(self, path: str, body: Any = None, timeout: float = 30) -> dict[str, Any]:
-        """A call that is safe to repeat, repeated on the refusals that pass by themselves."""
-        for pause in _LOOKUP_PAUSES:
+    def _call(self, path: str, body: Any = None, timeout: float = 30, method: str | None = None) -> Json:
+        return self.retry.run(lambda: self.connection.call(path, body, timeout, method))
+
+    def _read(self, kind: type[T], path: str, body: Any = None, key: str = "") -> T:
+        """The answer, or the list under its `key`, as a record."""
+
+        def attempt() -> T:
+            answer = self.connection.call(path, body)
             try:
-                return self.connection.call(path, body, timeout)
-            except Unreachable as error:
-                if path == "/api/version":
-                    raise
-                raise Unreachable(f"{self.url} stopped answering: {error}") from error
-            except ServerError as error:
-                if error.status not in (404, 429, 502, 503, 504):
-                    raise
-                if error.status != 404:  # names that differ in case give that at random, so waiting is no help
-                    time.sleep(pause)
-        return self.connection.call(path, body, timeout)
+                return decode(kind, ([] if answer.get(key, 0) is None else answer.get(key)) if key else answer)
+            except ShapeError as error:
+                raise ServerError(f"{self.url}{path} gave a malformed answer ({error})") from error
+
+        return self.retry.run(attempt)

@@ -4,12 +4,16 @@ from __future__ import annotations
 
 import itertools
 import json
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from contextlib import closing
 from typing import Any
 
+from .._types.codec import Json
+from .._types.reply import LENGTH, SETTLED, STOP, Reply, Request
 from .http import Connection, ServerError, TimedOut, Unreachable
-from .reply import LENGTH, SETTLED, STOP, IsSettled, Reply, Request, Transcript, figure
+from .retry import Retry
+from .server import IsSettled
+from .transcript import Transcript, figure
 
 _FIELDS = {
     "num_predict": "max_tokens",
@@ -20,14 +24,17 @@ _FIELDS = {
 }
 # Fields that some servers refuse and that a reply can do without, in the order in which they are given up.
 _DISPENSABLE = ("stream_options", "stream", "max_tokens", "seed")
-_DONE: dict[str, Any] = {"choices": [{"message": {}}]}  # like a whole message, [DONE] ends a reply that gave no reason
+_DONE: Json = {"choices": [{"message": {}}]}  # like a whole message, [DONE] ends a reply that gave no reason
 _EVENT_STARTS = (b"data:", b"error:", b"event:", b"id:", b"retry:", b":")
 
 
 class OpenAIClient:
+    api = "openai"
+
     def __init__(self, url: str, api_key: str | None = None) -> None:
         self.connection = Connection(url, api_key)
         self.url = self.connection.url
+        self.retry = Retry(self.url, self.ping)
         self.switchable: set[str] = set()  # models whose thinking reasoning_effort is known to turn off
         self.simulated = False
         self._refused: dict[str, set[str]] = {}  # fields, by model
@@ -39,7 +46,7 @@ class OpenAIClient:
             if isinstance(error, (Unreachable, TimedOut)) or error.status in (502, 503, 504):
                 raise
 
-    def models(self, timeout: float = 30) -> list[dict[str, Any]]:
+    def models(self, timeout: float = 30) -> list[Json]:
         """The entries of /models, each with an `id`."""
         content = b"".join(self.connection.lines("/models", None, timeout)).strip()
         listing = self.connection.parse(b'{"data": %s}' % content if content.startswith(b"[") else content)
@@ -57,14 +64,14 @@ class OpenAIClient:
                     raise
                 self._refused.setdefault(request.model, set()).add(field)
 
-    def _body(self, request: Request) -> dict[str, Any]:
+    def _body(self, request: Request) -> Json:
         system = [{"role": "system", "content": request.system}] if request.system else []
         body = {
             "model": request.model,
             "messages": [*system, {"role": "user", "content": request.prompt}],
             "stream": True,
             "stream_options": {"include_usage": True},
-            **{field: request.options[option] for option, field in _FIELDS.items() if option in request.options},
+            **{_FIELDS[option]: value for option, value in request.options.items() if option in _FIELDS},
         }
         if isinstance(request.think, str):
             body["reasoning_effort"] = request.think
@@ -75,11 +82,11 @@ class OpenAIClient:
             body["max_completion_tokens"] = body["max_tokens"]
         return {field: value for field, value in body.items() if field not in refused}
 
-    def _complete(self, body: Mapping[str, Any], timeout: float, is_settled: IsSettled | None) -> Reply:
+    def _complete(self, body: Json, timeout: float, is_settled: IsSettled | None) -> Reply:
         transcript = Transcript(self.url)
         end = ""
-        usage: dict[str, Any] = {}
-        timings: dict[str, Any] = {}
+        usage: Json = {}
+        timings: Json = {}
         with closing(self.connection.lines("/chat/completions", body, timeout)) as lines:
             for message in self._messages(lines):
                 usage, timings = _object(message, "usage") or usage, _object(message, "timings") or timings
@@ -94,7 +101,7 @@ class OpenAIClient:
             return transcript.unfinished()
         return _timed(transcript, end, usage, timings)
 
-    def _messages(self, lines: Iterator[bytes]) -> Iterator[dict[str, Any]]:
+    def _messages(self, lines: Iterator[bytes]) -> Iterator[Json]:
         """The objects of a stream of server-sent events, or the one object of a server that does not stream."""
         first = next(lines, b":")
         if not first.startswith(_EVENT_STARTS):
@@ -112,7 +119,7 @@ class OpenAIClient:
                 yield _DONE if value == b"[DONE]" else self.connection.parse(value)
 
 
-def _refused_field(error: ServerError, body: Mapping[str, Any]) -> str | None:
+def _refused_field(error: ServerError, body: Json) -> str | None:
     """The field to give up after a refusal that names it. A complaint about streaming costs its options first."""
     if error.status not in (400, 422):
         return None
@@ -120,7 +127,7 @@ def _refused_field(error: ServerError, body: Mapping[str, Any]) -> str | None:
     return next((each for each in _DISPENSABLE if each in body and signs.get(each, each) in str(error).lower()), None)
 
 
-def _said(message: Mapping[str, Any]) -> tuple[str, str]:
+def _said(message: Json) -> tuple[str, str]:
     """The text and the reasoning in a message, or in a piece of one."""
     content = message.get("content")
     text = content if isinstance(content, str) else "".join(str(part.get("text", "")) for part in _objects(content))
@@ -133,7 +140,7 @@ def _end(finish_reason: Any) -> str:
     return "" if not finish_reason else LENGTH if finish_reason == "length" else STOP
 
 
-def _timed(transcript: Transcript, end: str, usage: dict[str, Any], timings: dict[str, Any]) -> Reply:
+def _timed(transcript: Transcript, end: str, usage: Json, timings: Json) -> Reply:
     reply = transcript.reply(
         end,
         tokens=int(figure(usage, "completion_tokens") or figure(timings, "predicted_n")),
@@ -148,9 +155,9 @@ def _timed(transcript: Transcript, end: str, usage: dict[str, Any], timings: dic
     return reply
 
 
-def _object(message: Mapping[str, Any], key: str) -> dict[str, Any]:
+def _object(message: Json, key: str) -> Json:
     return message[key] if isinstance(message.get(key), dict) else {}
 
 
-def _objects(value: Any) -> list[dict[str, Any]]:
+def _objects(value: Any) -> list[Json]:
     return [item for item in value if isinstance(item, dict)] if isinstance(value, list) else []

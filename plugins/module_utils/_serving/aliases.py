@@ -5,10 +5,10 @@ from __future__ import annotations
 import re
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
-from typing import Any
 
 from .._errors import InputError
 from .._servers.names import OWN_NAMESPACE, is_own_alias, normalize
+from .._types.settings import AliasEntry
 from .models import Model
 from .seats import Seat
 from .station import Station
@@ -36,7 +36,7 @@ class Alias:
 
 
 def plan_aliases(
-    entries: Sequence[Mapping[str, Any]],
+    entries: Sequence[AliasEntry],
     seats: Sequence[Seat],
     models: Mapping[Seat | str, Model],
     threads: Mapping[str, int | None],
@@ -45,16 +45,16 @@ def plan_aliases(
     filled = [seat for seat in seats if seat.model]
     aliases = []
     for entry in entries:
-        if entry["model"]:
-            base = models[entry["model"]]
+        if entry.model:
+            base = models[entry.model]
             seat = next((seat for seat in filled if seat.weights == base.weights), None)
-        elif seat := next((seat for seat in filled if seat.slot == entry["slot"]), None):
+        elif seat := next((seat for seat in filled if seat.slot == entry.slot), None):
             base = models[seat]
         else:
             continue
         num_thread = threads[seat.url] if seat else None
         aliases.append(
-            Alias(entry["name"], base, seat and (seat.shares or seat), entry["num_ctx"], num_thread, entry["system"])
+            Alias(entry.name, base, seat and (seat.shares or seat), entry.num_ctx, num_thread, entry.system or "")
         )
     return aliases + [
         Alias(f"{OWN_NAMESPACE}slot{seat.slot}", models[seat], seat, num_thread=threads[seat.url])
@@ -66,11 +66,11 @@ def plan_aliases(
 def refuse_to_overwrite(name: str, station: Station, known_aliases: Collection[str]) -> None:
     """Raise unless the name is free or an alias. A pulled model may name a parent too, but none that is here."""
     existing = station.find(name)
-    if existing is None or is_own_alias(name):
+    if existing is None or existing.shown is None or is_own_alias(name):
         return
-    parent = (existing.shown.get("details") or {}).get("parent_model")
+    parent = existing.shown.details.parent_model
     is_alias = parent and (normalize(parent) in station.installed() or normalize(name) in map(normalize, known_aliases))
-    if not is_alias or re.search(r"^ADAPTER ", existing.shown.get("modelfile") or "", re.MULTILINE):
+    if not is_alias or re.search(r"^ADAPTER ", existing.shown.modelfile, re.MULTILINE):
         raise InputError(
             f"models_aliases: {name} is an installed model and not an alias, so it is left alone. "
             f"Choose another name, or remove it with `ollama rm {name}`."

@@ -10,10 +10,9 @@ from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
 
-from .._engine.job import Cancelled, Job
+from .._engine.job import Job
 from .._engine.lock import RunLock, is_in_use
-from .._errors import SlotbenchError
-from .._files import FORMAT_VERSION
+from .._errors import SlotbenchError, Stopped
 from .._host.kernel import kilobytes
 from .._servers.names import normalize
 from .._servers.ollama import OllamaClient
@@ -37,7 +36,7 @@ class Duty:
 
 def write_plan(duties: Sequence[Duty], timeout: float) -> str:
     """The text that `keep_warm` works from."""
-    plan = {"format_version": FORMAT_VERSION, "timeout": timeout}
+    plan = {"format_version": 1, "timeout": timeout}
     return json.dumps({**plan, "duties": list(map(asdict, duties))}, indent=2)
 
 
@@ -77,7 +76,7 @@ def _attend(duty: Duty, station: Station) -> None:
     for seat in duty.seats:
         try:
             _rewarm(seat, duty, station)
-        except Cancelled:
+        except Stopped:
             station.job.say(f"Left {duty.url} to a playbook that has started")
             return
         except SlotbenchError as error:

@@ -4,12 +4,13 @@ from __future__ import annotations
 
 import contextlib
 import json
-from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
-from .._servers import details
+from .._servers.messages import Installed, Shown
 from .._servers.sizes import estimated_ram_gb, memory_needed_gb
+from .._types.model import ModelInfo
+from .._types.settings import Settings
 
 _LOAD_OPTIONS = ("num_ctx", "num_batch", "num_thread", "num_gpu", "main_gpu", "use_mmap")
 
@@ -21,19 +22,19 @@ class Model:
     size_gb: float = 0
     parameters: dict[str, list[Any]] = field(default_factory=dict)  # a name such as `stop` may have several values
     system: str = ""
-    shown: dict[str, Any] = field(default_factory=dict)
+    shown: Shown | None = None  # None for one that check mode would pull
 
     @classmethod
-    def from_api(cls, entry: Mapping[str, Any], shown: dict[str, Any]) -> Model:
+    def from_api(cls, entry: Installed, shown: Shown) -> Model:
         """From its entry in /api/tags and its /api/show."""
         parameters: dict[str, list[Any]] = {}
-        for line in sorted((shown.get("parameters") or "").splitlines()):
+        for line in sorted(shown.parameters.splitlines()):
             key, _, value = line.partition(" ")
             with contextlib.suppress(ValueError):
                 value = json.loads(value)
             parameters.setdefault(key, []).append(value)
-        weights = details.weights_of(shown) or entry["digest"]
-        return cls(entry["name"], weights, entry["size"] / 1e9, parameters, shown.get("system") or "", shown)
+        weights = shown.weights or entry.digest
+        return cls(entry.name, weights, entry.size / 1e9, parameters, shown.system, shown)
 
     @property
     def num_ctx(self) -> int | None:
@@ -47,20 +48,18 @@ class Model:
 
     @property
     def behaviour(self) -> tuple[Any, ...]:
-        return self.weights, self.parameters, self.system, self.shown.get("template")
+        return self.weights, self.parameters, self.system, self.shown and self.shown.template
 
-    def memory_gb(
-        self, settings: Mapping[str, Any], num_ctx: int | None, resident_gb: float | None, parallel: int
-    ) -> float:
+    def memory_gb(self, settings: Settings, num_ctx: int | None, resident_gb: float | None, parallel: int) -> float:
         """What it needs at `num_ctx`, given what the benchmark saw it take at its own context size."""
-        figures = {
-            "ram_gb": estimated_ram_gb(self.size_gb, settings),
-            "resident_gb": resident_gb,
-            "num_ctx": self.num_ctx,
-            "trained_context": details.trained_context(self.shown),
-            "kv_bytes_per_token": details.kv_bytes_per_token(self.shown) * parallel,
-        }
-        return memory_needed_gb(figures, num_ctx)
+        shown = self.shown or Shown()
+        info = ModelInfo(
+            ram_gb=estimated_ram_gb(self.size_gb, settings),
+            num_ctx=self.num_ctx,
+            trained_context=shown.trained_context,
+            kv_bytes_per_token=shown.kv_bytes_per_token * parallel,
+        )
+        return memory_needed_gb(info, num_ctx, resident_gb)
 
 
 @dataclass(frozen=True)
@@ -78,7 +77,7 @@ class Runner:
 
     def serves(self, model: Model) -> bool:
         """Whether a plain call to `model` would use it as it is, as far as /api/ps tells."""
-        context = model.num_ctx and min(model.num_ctx, details.trained_context(model.shown) or model.num_ctx)
+        context = model.num_ctx and min(model.num_ctx, (model.shown or Shown()).trained_context or model.num_ctx)
         return (
             self.model is not None
             and (self.weights, self.model.load_options) == (model.weights, model.load_options)

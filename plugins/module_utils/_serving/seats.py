@@ -3,11 +3,14 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from .._slots.layout import BY_PRIORITY, EMPTY
+from .._engine.instances import Instance
+from .._types.layout import BY_PRIORITY, EMPTY, instance_of
+from .._types.selection import Selection
+from .._types.settings import Settings
 
 WARM = "warm"
 COLD = "cold"  # there is no room for it
@@ -42,12 +45,12 @@ class Seat:
         }
 
 
-def assign_seats(selection: Mapping[str, Any], settings: Mapping[str, Any], urls: Sequence[str]) -> list[Seat]:
+def assign_seats(selection: Selection, settings: Settings, instances: Sequence[Instance]) -> list[Seat]:
     """The six, in the order in which they are warmed."""
     seats = []
     for slot in BY_PRIORITY:
-        url = urls[0 if slot.category == "general" else -1]
-        model = (settings.get(f"slot{slot.number}_model") or selection[slot.key]).strip()
+        url = instance_of(slot, instances).url
+        model = settings.pin(slot.number) or selection.holder(slot.key)
         vacant = model.lower() == EMPTY
         seats.append(Seat(slot.number, url, state=VACANT) if vacant else Seat(slot.number, url, model, model))
     return seats

@@ -4,18 +4,19 @@ from __future__ import annotations
 
 import contextlib
 import json
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
-from pathlib import Path
 from typing import Any
 
 from .._engine.instances import Instance, reach_instances
 from .._engine.job import Job
 from .._errors import InputError, SlotbenchError
-from .._files import FORMAT_VERSION, PRIVATE, read_json, write_atomically
+from .._files import PRIVATE, read_json, write_atomically
 from .._host.topology import read_host
 from .._servers.http import ServerError
 from .._servers.names import is_own_alias, normalize
+from .._types.selection import Metrics, Selection
+from .._types.settings import Settings
 from .aliases import Alias, ensure_alias, plan_aliases, refuse_to_overwrite, remove_stale_aliases
 from .keep_warm import Duty
 from .models import Model
@@ -27,15 +28,15 @@ _COLD_FILE = "cold_slots.json"
 
 
 class Serving:
-    """`params` are those of ollama_slots. Afterwards `duties` has what the keep-warm timer is to maintain."""
+    """After a run, `duties` has what the keep-warm timer is to maintain."""
 
-    def __init__(self, params: Mapping[str, Any], selection: Mapping[str, Any], check_mode: bool = False) -> None:
-        self.settings, self.selection, self.check_mode = params["settings"], selection, check_mode
-        self.state_dir = Path(params["state_dir"])
-        instances = reach_instances(params["urls"], params["api_key"], self.settings, read_host())
+    def __init__(self, settings: Settings, api_key: str | None, selection: Selection, check_mode: bool = False) -> None:
+        self.settings, self.selection, self.check_mode = settings, selection, check_mode
+        self.state_dir = settings.state_dir
+        instances = reach_instances(settings, api_key, read_host())
         self.instances = {instance.url: instance for instance in instances}
         self.single = len(instances) == 1
-        self.seats = assign_seats(selection, self.settings, list(self.instances))
+        self.seats = assign_seats(selection, self.settings, instances)
         self.stations: dict[str, Station] = {}
         self.duties: list[Duty] = []
         self.notes: list[str] = []
@@ -43,7 +44,7 @@ class Serving:
     def run(self, job: Job) -> dict[str, Any]:
         imagined: dict[str, Model | None] = {}
         for url, instance in self.instances.items():
-            basics = (instance.client, job, self.settings["benchmark_load_timeout"])
+            basics = (instance.client, job, self.settings.benchmark_load_timeout)
             self.stations[url] = Rehearsal(*basics, imagined) if self.check_mode else Station(*basics)
         try:
             self._prepare()
@@ -62,14 +63,14 @@ class Serving:
 
     def _prepare(self) -> None:
         """Whatever can be refused comes first, and nothing is unloaded until every model is there."""
-        entries = self.settings["models_aliases"]
+        entries = self.settings.models_aliases
         for station in self.stations.values():
             for entry in entries:
-                refuse_to_overwrite(entry["name"], station, self.settings["benchmark_skip_aliases"])
+                refuse_to_overwrite(entry.name, station, self.settings.benchmark_skip_aliases)
         models = self._fetch_models()
         threads = {url: self._threads(instance) for url, instance in self.instances.items()}
         aliases = plan_aliases(entries, self.seats, models, threads)
-        unmade = {entry["name"] for entry in entries} - {alias.name for alias in aliases}
+        unmade = {entry.name for entry in entries} - {alias.name for alias in aliases}
         self.notes += [f"The alias {name} is not made, since its slot is empty." for name in sorted(unmade)]
         for seat in undecided(self.seats):
             self._furnish(seat, models[seat], [alias for alias in aliases if alias.seat is seat])
@@ -100,7 +101,7 @@ class Serving:
                 )
         if faults := self._faults():
             raise SlotbenchError(f"{faults} Nothing was loaded or unloaded.")
-        for name in filter(None, (entry["model"] for entry in self.settings["models_aliases"])):
+        for name in filter(None, (entry.model for entry in self.settings.models_aliases)):
             seated = (models[seat] for seat in self.seats if seat.model and normalize(seat.model) == normalize(name))
             try:
                 models[name] = next(seated, None) or self._fetch(name, next(iter(self.stations.values())))
@@ -110,7 +111,7 @@ class Serving:
 
     def _fetch(self, name: str, station: Station) -> Model:
         """The model, pulled if it is missing. A shared store is written through the first instance alone."""
-        aliases = [normalize(entry["name"]) for entry in self.settings["models_aliases"]]
+        aliases = [normalize(entry.name) for entry in self.settings.models_aliases]
         if is_own_alias(name) or normalize(name) in aliases:
             raise InputError("that is an alias which this playbook makes; name the model behind it")
         first = next(iter(self.stations.values()))
@@ -123,29 +124,27 @@ class Serving:
         model = station.find(name)
         if model is None:
             raise SlotbenchError(f"{station.url} does not list it after the pull")
-        if model.shown and "completion" not in (model.shown.get("capabilities") or []):
+        if model.shown and "completion" not in model.shown.capabilities:
             raise InputError("it cannot generate text")
         return model
 
     def _threads(self, instance: Instance) -> int | None:
         """The count that aliases carry, where the benchmark found plain calls oversubscribed or did not look."""
-        measured = {entry.get("role"): entry.get("num_thread") for entry in self.selection.get("instances", [])}
+        measured = {entry.role: entry.num_thread for entry in self.selection.instances}
         count = measured.get(instance.role)
-        if count is not None and (type(count) is not int or count < 1):
+        if count is not None and count < 1:
             raise InputError(f"The selection's num_thread for the {instance.role} instance is not a count.")
-        return (self.settings["ollama_num_thread"] or count) if count or instance.role not in measured else None
+        return (self.settings.ollama_num_thread or count) if count or instance.role not in measured else None
 
     def _furnish(self, seat: Seat, model: Model, aliases: Sequence[Alias]) -> None:
         """Give a seat its name and its need of memory."""
         served = aliases[0].model if aliases else model
-        all_metrics = self.selection.get("all_metrics", {})
-        metrics: Mapping[str, Any] = next(
-            (v for k, v in all_metrics.items() if normalize(k) == normalize(seat.model)), {}
-        )
-        if model.shown and metrics.get("weights", model.weights) != model.weights:
+        all_metrics = self.selection.all_metrics.items()
+        metrics = next((each for name, each in all_metrics if normalize(name) == normalize(seat.model)), Metrics())
+        resident_gb = metrics.resident_gb
+        if model.shown and metrics.model.weights not in ("", model.weights):
             self.notes.append(f"{model.name} has other weights than were measured. Run 03_benchmark.yml again.")
-            metrics = {}
-        resident_gb = metrics.get("resident_gb") if isinstance(metrics.get("resident_gb"), (int, float)) else None
+            resident_gb = None
         parallel = self.instances[seat.url].placement.parallel or 1
         seat.name, seat.memory_gb = served.name, model.memory_gb(self.settings, served.num_ctx, resident_gb, parallel)
         self.notes += [
@@ -163,12 +162,12 @@ class Serving:
         warmer.warm()
         if self.single and warmer.was_surprised:
             cold = {seat.slot: seat.note for seat in seats if seat.state == COLD}
-            record = {"format_version": FORMAT_VERSION, "situation": situation, "cold": cold}
+            record = {"format_version": 1, "situation": situation, "cold": cold}
             write_atomically(self.state_dir / _COLD_FILE, json.dumps(record), PRIVATE)
         warm = [seat for seat in seats if seat.state == WARM]
         if was_known or warmer.was_surprised:
             warmer.room.max_loaded = min(warmer.room.max_loaded, len(warm))
-        return Duty(instance.url, warmer.room, warm, bool(instance.placement.nodes) and not instance.simulated)
+        return Duty(instance.url, warmer.room, warm, bool(instance.placement.nodes) and not instance.client.simulated)
 
     def _recall_cold(self, situation: list[Any], station: Station) -> bool:
         """What an eviction showed not to fit stays cold while the rest is warm, so that no later run tries it again."""

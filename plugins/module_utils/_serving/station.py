@@ -4,31 +4,22 @@ from __future__ import annotations
 
 import threading
 import time
-from collections.abc import Callable
 from dataclasses import replace
-from typing import Any, TypeVar
+from typing import Any
 
-from .._engine.job import Cancelled, Job
-from .._engine.residency import keep_alive_left
+from .._engine.job import Job
 from .._errors import InputError
-from .._servers.discovery import CLOUD, is_remote
-from .._servers.http import ServerError, TimedOut, Unreachable
+from .._servers.discovery import CLOUD
+from .._servers.http import ServerError, TimedOut
+from .._servers.messages import FOREVER, Installed, Shown
 from .._servers.names import is_cloud, normalize
-from .._servers.ollama import FOREVER, OllamaClient
+from .._servers.ollama import OllamaClient
 from .._text import duration
 from .models import Model, Runner
 
-_PAUSES = (0.1, 0.5)  # before each further try
-_RESTART_PAUSES = (0.25,) * 60
 _UNLOAD_SECONDS = 120  # a runner first finishes the replies that it is writing
 _ORPHAN_SECONDS = 2
 _PROGRESS_SECONDS = 5
-
-T = TypeVar("T")
-
-
-def lacks_memory(error: Exception) -> bool:
-    return isinstance(error, ServerError) and "memory" in str(error)
 
 
 class Station:
@@ -38,31 +29,31 @@ class Station:
         self.client, self.job, self.timeout = client, job, timeout
         self.url = client.url
         self.changed = False
-        self.outages = 0
-        self._shown: dict[str, dict[str, Any]] = {}  # by digest
+        self._shown: dict[str, Shown] = {}  # by digest
+        client.retry.stopped = job.cancelled
         job.on_cancel(client.connection.abort)
 
-    def installed(self) -> dict[str, dict[str, Any]]:
-        return self._patiently(self.client.installed)
+    def installed(self) -> dict[str, Installed]:
+        return self.client.installed()
 
     def find(self, name: str) -> Model | None:
         """The installed model of that name. One in the cloud is an error, before any request names it."""
-        entry = self.installed().get(normalize(name), {})
-        if is_cloud(name) or is_remote(entry):
+        entry = self.installed().get(normalize(name))
+        if is_cloud(name) or (entry and entry.is_remote):
             raise InputError(f"{name} is {CLOUD}")
         return self._describe(entry) if entry else None
 
     def runners(self) -> list[Runner]:
-        resident = self._patiently(self.client.resident)
-        by_digest = {entry["digest"]: entry for entry in self.installed().values() if not is_cloud(entry["name"])}
+        resident = self.client.resident()
+        by_digest = {entry.digest: entry for entry in self.installed().values() if not is_cloud(entry.name)}
         return [
             Runner(
-                entry["name"],
-                entry["digest"],
-                self._describe(by_digest[entry["digest"]]) if entry["digest"] in by_digest else None,
-                entry["size"] / 1e9,
-                entry.get("context_length"),
-                keep_alive_left(entry) == FOREVER,
+                entry.name,
+                entry.digest,
+                self._describe(by_digest[entry.digest]) if entry.digest in by_digest else None,
+                entry.size / 1e9,
+                entry.context_length,
+                entry.keep_alive_left() == FOREVER,
             )
             for entry in resident
         ]
@@ -72,26 +63,26 @@ class Station:
 
     def pull(self, name: str) -> None:
         self.job.say(f"Pulling {name} through {self.url}")
-        self._patiently(lambda: self._follow_pull(name))
+        self.client.retry.run(lambda: self._follow_pull(name))
         self._report(f"Pulled {name}")
 
     def create(self, alias: Model, base: Model, parameters: dict[str, int]) -> None:
-        self._patiently(lambda: self.client.create(alias.name, base.name, parameters, alias.system))
+        self.client.create(alias.name, base.name, parameters, alias.system)
         self._report(f"Made {alias.name} an alias of {base.name}")
 
     def delete(self, name: str) -> None:
-        self._patiently(lambda: self.client.delete(name))
+        self.client.delete(name)
         self._report(f"Removed the alias {name}")
 
     def load(self, model: Model, keep_alive: float = FOREVER) -> None:
         """Load as a plain client would, with no options."""
         started = time.monotonic()
-        self._patiently(lambda: self.client.load(model.name, {}, self.timeout, keep_alive))
+        self.client.load(model.name, {}, self.timeout, keep_alive)
         self._report(f"Loaded {model.name} on {self.url} in {duration(time.monotonic() - started)}")
 
     def pin(self, model: Model, runner: Runner) -> None:
         """Take the expiry off a runner. This also undoes a client's own options, which /api/ps does not show."""
-        self._patiently(lambda: self.client.load(model.name, {}, self.timeout, FOREVER))
+        self.client.load(model.name, {}, self.timeout, FOREVER)
         if self.runner(model.weights) != runner:
             self._report(f"Set {model.name} on {self.url} to stay loaded")
 
@@ -100,21 +91,21 @@ class Station:
         model = runner.model or self.find(runner.name)
         if model is None or (runner.model is None and self.runner(model.weights)):
             return False
-        self._patiently(lambda: self.client.load(model.name, {}, self.timeout, keep_alive=0))
+        self.client.load(model.name, {}, self.timeout, keep_alive=0)
         deadline = time.monotonic() + min(self.timeout, _UNLOAD_SECONDS if runner.model else _ORPHAN_SECONDS)
-        while any(entry["digest"] == runner.digest for entry in self._patiently(self.client.resident)):
+        while any(entry.digest == runner.digest for entry in self.client.resident()):
             if time.monotonic() > deadline:
                 if runner.model:
                     raise TimedOut(f"{runner.name} has to be unloaded first, but a client keeps it busy")
                 return False
-            self._pause(0.05)
+            self.client.retry.pause(0.05)
         self._report(f"Unloaded {runner.name} from {self.url}")
         return True
 
-    def _describe(self, entry: dict[str, Any]) -> Model:
-        if entry["digest"] not in self._shown:
-            self._shown[entry["digest"]] = self._patiently(lambda: self.client.show(entry["name"]))
-        return Model.from_api(entry, self._shown[entry["digest"]])
+    def _describe(self, entry: Installed) -> Model:
+        if entry.digest not in self._shown:
+            self._shown[entry.digest] = self.client.show(entry.name)
+        return Model.from_api(entry, self._shown[entry.digest])
 
     def _follow_pull(self, name: str) -> None:
         """Say how far it is now and then, and break it off when it stands still."""
@@ -139,29 +130,12 @@ class Station:
                     self.job.say(f"  {name}: {message.get('completed', 0) / total:.0%} of {total / 1e9:.1f} GB")
         except ServerError as error:
             if time.monotonic() >= advanced + self.timeout:
-                raise TimedOut(f"no progress for {self.timeout:g} s; see benchmark_load_timeout") from error
+                stalled = TimedOut(f"no progress for {self.timeout:g} s; see benchmark_load_timeout")
+                stalled.final = True
+                raise stalled from error
             raise
         finally:
             ended.set()
-
-    def _patiently(self, request: Callable[[], T]) -> T:
-        """Try again after a failure that may pass, and wait for an instance that restarts."""
-        pauses, restart_pauses = iter(_PAUSES), iter(_RESTART_PAUSES)
-        pause: float | None = 0
-        while True:
-            self._pause(pause or 0)
-            try:
-                return request()
-            except ServerError as error:
-                self._pause(0)
-                self.outages += isinstance(error, Unreachable)
-                pause = next(restart_pauses if isinstance(error, Unreachable) else pauses, None)
-                if pause is None or isinstance(error, TimedOut) or lacks_memory(error):
-                    raise
-
-    def _pause(self, seconds: float) -> None:
-        if self.job.cancelled.wait(seconds):
-            raise Cancelled("The run was stopped.")
 
     def _report(self, line: str) -> None:
         self.changed = True

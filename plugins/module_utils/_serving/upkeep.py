@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 import sys
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
@@ -12,6 +12,7 @@ from .._files import PRIVATE, write_atomically
 from .._host import systemd
 from .._host.kernel import read
 from .._requirements import may_become_root
+from .._types.settings import Settings
 from .keep_warm import Duty, write_plan
 from .units import PERIOD_SECONDS, TIMER, Units
 
@@ -21,15 +22,17 @@ _ONCE = "The slots are warmed once, and not again after a restart"
 class Upkeep:
     """Decided without privilege. What takes root is left to ollama_keep_warm, whose options are in `units`."""
 
-    def __init__(self, params: Mapping[str, Any], has_become_password: bool, root: Path = Path("/")) -> None:
-        self._params = params
-        self._plan = Path(params["state_dir"]).absolute() / "keep_warm.json"
+    def __init__(
+        self, settings: Settings, has_api_key: bool, has_become_password: bool, root: Path = Path("/")
+    ) -> None:
+        self._settings = settings
+        self._plan = settings.state_dir.absolute() / "keep_warm.json"
         # Root's timer needs no root, provided that any account can run this Python.
         user = None if os.geteuid() == 0 and sys.prefix == "/usr" else str(os.geteuid())
         self.units: dict[str, Any] = {"plan": str(self._plan), "python": sys.executable, "user": user}
         units = Units(str(self._plan), sys.executable, user, root)
-        asked_for, has_systemd = params["settings"]["models_keep_warm_service"], systemd.is_running()
-        wanted = asked_for and not params["api_key"]
+        asked_for, has_systemd = settings.models_keep_warm_service, systemd.is_running()
+        wanted = asked_for and not has_api_key
         needs_root = has_systemd and (not units.are_current if wanted else units.are_installed)
         acts = needs_root and (has_become_password or may_become_root())
         self.units["state"] = ("present" if wanted else "absent") if acts else "unchanged"
@@ -50,7 +53,7 @@ class Upkeep:
 
     def hand_over(self, duties: Sequence[Duty], check_mode: bool) -> bool:
         """Write the plan, or remove it where no timer is to read it. Whether that changed it."""
-        timeout = self._params["settings"]["benchmark_load_timeout"]
+        timeout = self._settings.benchmark_load_timeout
         text = write_plan(duties, timeout) if self._has_timer else ""
         if text == read(self._plan):
             return False

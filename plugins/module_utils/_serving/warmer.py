@@ -6,12 +6,13 @@ from collections.abc import Sequence
 
 from .._errors import SlotbenchError
 from .._servers.http import ServerError, Unreachable
+from .._servers.messages import FOREVER
 from .._servers.names import normalize
-from .._servers.ollama import FOREVER
+from .._servers.retry import ServerGone, lacks_memory
 from .models import Model, Runner
 from .room import DEFAULT_MAX_LOADED, Room
 from .seats import COLD, FAILED, WARM, Seat, undecided
-from .station import Rehearsal, Station, lacks_memory
+from .station import Rehearsal, Station
 
 _ROUNDS = 8  # each setback costs one: a failed slot, an eviction, a restart
 _TRIAL_KEEP_ALIVE = 3600
@@ -42,7 +43,7 @@ class Warmer:
                 except _Setback:
                     continue
             self._verify()
-        except ServerError as error:
+        except (ServerError, ServerGone) as error:
             for seat in undecided(self.seats):
                 seat.settle(FAILED, f"{self.station.url} stopped answering ({error})")
 
@@ -89,7 +90,7 @@ class Warmer:
     def _load(
         self, seat: Seat, sure: Sequence[Seat], keep_alive: float = FOREVER, expendable: Seat | None = None
     ) -> None:
-        outages = self.station.outages
+        outages = self.station.client.retry.outages
         try:
             before = self._make_room(seat, sure, expendable)
             self.station.load(self._model(seat), keep_alive)
@@ -100,7 +101,10 @@ class Warmer:
             raise self._give_up(seat, error) from error
         held, now = ({runner.weights for runner in runners} for runners in (before, self._look()))
         if any(other.weights in held - now for other in sure):
-            if outages == self.station.outages and now <= {*held, seat.weights}:  # no restart, and no other client
+            if outages == self.station.client.retry.outages and now <= {
+                *held,
+                seat.weights,
+            }:  # no restart, and no other client
                 self.room.max_loaded, self.limit_is_known, self.was_surprised = len(before), True, True
             raise _Setback
 

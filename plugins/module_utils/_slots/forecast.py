@@ -10,11 +10,11 @@ from collections.abc import Mapping
 
 import numpy as np
 
+from .._types.model import FAIL, PASS
 from .._types.task import CATEGORIES
-from .field import Field
+from .selector import SlotSelector
 
 SCENARIOS = 1000
-PASS, FAIL, OPEN = "1", "0", "-"  # the letters of a measurement's `outcomes`, one for each task
 
 # All in log odds.
 _ABILITIES = np.linspace(-5.5, 6, 80)
@@ -22,7 +22,7 @@ _ABILITY_MEAN, _ABILITY_SPREAD = 0.8, 1.3
 _DIFFICULTY_SPREAD = 0.8
 _FIT_ROUNDS = 4
 
-# A model's two abilities are a level and a gap. How gaps are centred and spread is learnt from the field.
+# A model's two abilities are a level and a gap. How gaps are centred and spread is learnt from the selector.
 _FIRST, _SECOND = (index.ravel() for index in np.indices((len(_ABILITIES),) * 2))
 _LEVEL_PRIOR = np.exp(-0.5 * (((_ABILITIES[_FIRST] + _ABILITIES[_SECOND]) / 2 - _ABILITY_MEAN) / _ABILITY_SPREAD) ** 2)
 _GAP = _FIRST - _SECOND + len(_ABILITIES) - 1
@@ -36,12 +36,12 @@ _GAP_PRIORS = np.array(
 )
 
 
-def forecast_shares(field: Field, task_counts: Mapping[str, int]) -> np.ndarray:
+def forecast_shares(selector: SlotSelector, task_counts: Mapping[str, int]) -> np.ndarray:
     """Scenario, model, category. Seeded, so that equal figures give an equal decision."""
-    if not field.verified or not field.names:
-        return field.share[None]
+    if not selector.verified or not selector.names:
+        return selector.share[None]
     random = np.random.default_rng(0)
-    first, second = (_Record(*_answers(field, kind, task_counts[name])) for kind, name in enumerate(CATEGORIES))
+    first, second = (_Record(*_answers(selector, kind, task_counts[name])) for kind, name in enumerate(CATEGORIES))
     belief = first.likelihood[:, _FIRST] * second.likelihood[:, _SECOND] * _LEVEL_PRIOR  # model, pair of abilities
     cumulative = np.cumsum(belief * _gap_prior(belief)[_GAP], axis=1)
     pairs = np.stack([np.searchsorted(row, random.random(SCENARIOS) * row[-1]) for row in cumulative], axis=1)
@@ -55,15 +55,15 @@ def _gap_prior(belief: np.ndarray) -> np.ndarray:
     return _dot(np.exp(evidence - evidence.max())[None], _GAP_PRIORS)[0]
 
 
-def _answers(field: Field, kind: int, count: int) -> tuple[np.ndarray, np.ndarray]:
+def _answers(selector: SlotSelector, kind: int, count: int) -> tuple[np.ndarray, np.ndarray]:
     """Passes and failures by model and task. Bare counts, from an earlier selection, spread over the first tasks."""
-    passed, failed = np.zeros((2, len(field.names), count))
-    for row, model in enumerate(field.models):
-        if letters := model.get("outcomes", {}).get(CATEGORIES[kind]):
+    passed, failed = np.zeros((2, len(selector.names), count))
+    for row, model in enumerate(selector.measured):
+        if letters := model.outcomes.get(CATEGORIES[kind]):
             codes = np.frombuffer(letters.encode(), "S1")
             passed[row], failed[row] = codes == PASS.encode(), codes == FAIL.encode()
-        elif asked := int(field.asked[row, kind]):
-            passed[row, :asked], failed[row, :asked] = field.share[row, kind], 1 - field.share[row, kind]
+        elif asked := int(selector.asked[row, kind]):
+            passed[row, :asked], failed[row, :asked] = selector.share[row, kind], 1 - selector.share[row, kind]
     return passed, failed
 
 

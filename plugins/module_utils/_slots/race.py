@@ -2,17 +2,19 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
-from typing import Any
+from collections.abc import Callable, Mapping
 
 import numpy as np
 
+from .._types.model import Measurement
 from .._types.task import CATEGORIES
-from .doubt import doubts
-from .field import Field
 from .forecast import forecast_shares
+from .loss import expected_loss
+from .selector import SlotSelector
 
 FIRST_BATCH = 8  # tasks of each category for every model
+
+Models = Mapping[str, Measurement]
 
 
 def batch_size(answered: int) -> int:
@@ -21,23 +23,18 @@ def batch_size(answered: int) -> int:
 
 
 class Race:
-    def __init__(
-        self,
-        settings: Mapping[str, Any],
-        memory_gb: Mapping[str, float | None],
-        holders: Mapping[str, str],
-        task_counts: Mapping[str, int],
-    ) -> None:
-        self.settings = settings
-        self.memory_gb = memory_gb
-        self.holders = holders
-        self.task_counts = task_counts
+    """`rivals` compete without being asked."""
 
-    def in_doubt(self, models: Mapping[str, Mapping[str, Any]]) -> list[tuple[str, str]]:
+    def __init__(self, select: Callable[[Models], SlotSelector], rivals: Models, counts: Mapping[str, int]) -> None:
+        self.select, self.rivals, self.task_counts = select, rivals, counts
+        self._last: tuple[Models, list[tuple[str, str]]] = ({}, [])
+
+    def in_doubt(self, models: Models) -> list[tuple[str, str]]:
         """Model and category, the most doubtful first."""
-        if not models:
-            return []
-        field = Field(models, self.settings, self.memory_gb, self.holders)
-        doubt = doubts(field, field.decide(), field.decide(forecast_shares(field, self.task_counts)))
-        cells = sorted(zip(*np.nonzero(doubt > 1)), key=lambda cell: -doubt[cell])
-        return [(field.names[row], CATEGORIES[kind]) for row, kind in cells]
+        if models and models != self._last[0]:
+            selector = self.select({**self.rivals, **models})
+            scenarios = selector.decide(forecast_shares(selector, self.task_counts))
+            loss = expected_loss(selector, selector.decide(), scenarios)
+            cells = sorted(zip(*np.nonzero(loss > 1)), key=lambda cell: -loss[cell])
+            self._last = models, [(selector.names[row], CATEGORIES[kind]) for row, kind in cells]
+        return self._last[1]

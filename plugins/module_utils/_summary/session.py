@@ -3,102 +3,86 @@
 from __future__ import annotations
 
 import itertools
-import json
-from collections.abc import Mapping
-from pathlib import Path
-from typing import Any
+from dataclasses import replace
+from functools import partial
 
-from .._engine.crew import Crew
-from .._engine.examiner import FAILURES_IN_A_ROW
 from .._engine.instances import Instance, reach_instances
-from .._engine.job import Job, start_job
-from .._engine.preflight import preflight
+from .._engine.job import Job
+from .._engine.lifecycle import Run
+from .._engine.model_run import FAILURES_IN_A_ROW, Step
 from .._engine.probes import SAMPLING
-from .._engine.residency import Residency
-from .._errors import SlotbenchError
+from .._engine.queue import Policy
+from .._engine.workers import ServerWorker
 from .._host.placement import Placement
 from .._host.topology import read_host
 from .._servers.discovery import discover
 from .._servers.http import ServerError, TimedOut, Unreachable
 from .._servers.names import answers_to, normalize
 from .._servers.ollama import OllamaClient
-from .._servers.sizes import memory_needed_gb
-from .lane import ColdLane
+from .._types.model import ModelInfo
+from .._types.settings import Settings, SummarySettings
+from .._types.summary import Prompt, SummaryBegan, SummaryEnded, SummaryMade, SummaryPayload
 from .summarizer import Summarizer
-from .window import NoRoom, Prompt
+from .uncached import UncachedWorker
+from .window import NoRoom
 
 
-def start_session(params: Mapping[str, Any], check_mode: bool) -> dict[str, Any]:
-    """The job to poll or, in check mode, the models that it would run."""
-    session = Session(params)
-    if check_mode:
-        return {"models": [model["name"] for model in session.models]}
-    return start_job(session.run, [session.instance.url], str(session.state_dir))
-
-
-class Session:
-    def __init__(self, params: Mapping[str, Any]) -> None:
-        self.settings = settings = params["settings"]
-        brief = json.loads(params["brief"])
-        self.messages = brief["messages"]
-        self.prompts = sorted((Prompt(*prompt) for prompt in brief["prompts"]), key=lambda prompt: -prompt.size)
-        # A folder of its own, since findings about one instance must not replace those about both.
-        self.state_dir = Path(settings["benchmark_state_dir"]).expanduser() / "summary"
-        self.host = None if settings["summary_url"] else read_host()
-        if self.host:
-            [self.instance] = reach_instances([settings["ollama_general_url"]], params["api_key"], settings, self.host)
+class SummaryRun(Run[SummaryEnded]):
+    def __init__(self, settings: SummarySettings, api_key: str | None, payload: SummaryPayload) -> None:
+        self.given, self.payload, host = settings, payload, read_host()
+        if settings.summary_url:
+            instance = _behind_tunnel(settings.summary_url, api_key, settings)
         else:
-            self.instance = _behind_tunnel(params["api_key"], settings)
-        self.models = _named_models(self.instance.client, settings)
+            [instance] = reach_instances(
+                replace(settings, ollama_coding_url=settings.ollama_general_url), api_key, host
+            )
+        self.worker = UncachedWorker(instance.client, instance)
+        if threads := settings.summary_threads or settings.ollama_num_thread:
+            self.worker.options = {"num_thread": threads}
+        super().__init__(settings, [self.worker], host, payload.started)
+        for model in _named_models(instance.client, settings):
+            self.add_model(model.name, {self.worker: model})
 
-    def run(self, job: Job) -> dict[str, Any]:
-        instance, failure = self.instance, ""
-        residency = Residency(instance.client, instance.memory_gb, self.settings["benchmark_load_timeout"])
-        lane = ColdLane(instance.client, residency)
-        crew = Crew([lane], job)
-        about = {"url": instance.url, "version": instance.version, "simulated": instance.simulated}
-        job.emit(server=about, models=[model["name"] for model in self.models])
-        with crew.leaving_no_trace():
-            try:
-                self._set_threads(crew, lane)
-                crew.run(lambda _: self._measure_all(job, lane))
-            except SlotbenchError as error:
-                failure = str(error)
-        return {"failure": failure, "warnings": crew.warnings, "threads": lane.options.get("num_thread")}
+    def intentions(self) -> list[str]:
+        return [f"Would run {len(self.payload.prompts)} prompt(s) on {', '.join(run.name for run in self.runs)}"]
 
-    def _set_threads(self, crew: Crew, lane: ColdLane) -> None:
-        if threads := self.settings["summary_threads"] or self.settings["ollama_num_thread"]:
-            lane.options = {"num_thread": threads}
-        elif self.host:
-            findings = preflight(crew, [self.instance], self.host, self.models, self.settings, self.state_dir)
-            crew.warnings += findings.thread_warnings([self.instance])
+    def needs_preflight(self, worker: ServerWorker) -> bool:
+        return not (worker.options or self.given.summary_url)
 
-    def _measure_all(self, job: Job, lane: ColdLane) -> None:
-        for model in self.models:
-            self._measure(job, lane, model)
+    def execute(self, job: Job) -> SummaryEnded:
+        names = [run.name for run in self.runs]
+        job.emit(began=SummaryBegan(self.worker.url, self.worker.instance.client.version, self.simulated, names))
+        return super().execute(job)
 
-    def _measure(self, job: Job, lane: ColdLane, model: Mapping[str, Any]) -> None:
-        summarizer = Summarizer(lane, model, self.messages, self.settings)
-        failures, problem = 0, ""
-        if not lane.residency.fits(model):
-            problem = f"it needs about {memory_needed_gb(model):.1f} GB, more than ollama_instance_memory_gb allows"
-        for repeat, prompt in itertools.product(range(self.settings["summary_runs"]), self.prompts):
-            seed = SAMPLING["seed"] + repeat
-            run = {"model": model["name"], "prompt": prompt.name, "repeat": repeat + 1, "seed": seed}
-            if problem:
-                job.emit(run=run, error=problem)
-                continue
-            try:
-                reply, window = summarizer.summarize(prompt, seed)
-            except NoRoom as error:
-                job.emit(run=run, error=(problem := str(error)))
-            except ServerError as error:  # its words are the server's, and may quote the chat or the model
-                job.emit(run=run, error=_kind_of(error), detail=str(error))
-                if (failures := failures + 1) >= FAILURES_IN_A_ROW:
-                    problem = f"not asked after {failures} failures in a row"
-            else:
-                failures = 0
-                job.emit(run={**run, "num_ctx": window.num_ctx}, reply=vars(reply), sent=len(window.messages))
+    def plan(self, job: Job) -> Policy:
+        prompts = sorted(self.payload.prompts, key=lambda prompt: -prompt.size)
+        for run in self.runs:
+            summarizer = Summarizer(self.worker, run, self.payload.messages, self.given)
+            for repeat, prompt in itertools.product(range(self.given.summary_runs), prompts):
+                run.steps.append(Step(partial(self._summarize, job, summarizer, prompt, repeat), tokens=0))
+        return Policy()
+
+    def conclude(self, job: Job) -> SummaryEnded:
+        late = ["benchmark_time_budget ran out before every summary was made."] if self.pool.out_of_time else []
+        warnings = [*self.findings.warnings(), *self.warnings, *late]
+        return SummaryEnded(self.failure, warnings, self.worker.options.get("num_thread"))
+
+    def _summarize(self, job: Job, summarizer: Summarizer, prompt: Prompt, repeat: int, _: ServerWorker) -> bool:
+        """A failure is a result too, so the step always succeeds."""
+        made = SummaryMade(summarizer.run.name, prompt.name, repeat + 1, SAMPLING["seed"] + repeat, summarizer.problem)
+        try:
+            if not made.error:
+                made.reply, window = summarizer.summarize(prompt, made.seed)
+                made.num_ctx, made.messages_sent, summarizer.failures = window.num_ctx, len(window.messages), 0
+        except NoRoom as error:
+            made.error = summarizer.problem = str(error)
+        except ServerError as error:
+            made.error, made.detail = _kind_of(error), str(error)
+            summarizer.failures += 1
+            if summarizer.failures >= FAILURES_IN_A_ROW:
+                summarizer.problem = f"not asked after {summarizer.failures} failures in a row"
+        job.emit(made=made)
+        return True
 
 
 def _kind_of(error: ServerError) -> str:
@@ -107,25 +91,25 @@ def _kind_of(error: ServerError) -> str:
     return f"the server answered HTTP {error.status}" if error.status else "the reply broke off"
 
 
-def _behind_tunnel(api_key: str | None, settings: Mapping[str, Any]) -> Instance:
+def _behind_tunnel(url: str, api_key: str | None, settings: Settings) -> Instance:
     """This machine's CPUs and memory say nothing about it."""
-    client = OllamaClient(settings["summary_url"], api_key)
+    client = OllamaClient(url, api_key)
     try:
-        about = client.greet()
+        client.greet()
     except Unreachable as error:
         raise Unreachable(
             f"No Ollama answers at {client.url} ({error.__cause__}). Open the tunnel, or correct summary_url."
         ) from error
-    version, simulated = str(about["version"]), bool(about.get("simulated"))
-    return Instance("general", client, version, simulated, Placement(), None, settings["ollama_instance_memory_gb"])
+    return Instance("general", client, Placement(), None, settings.ollama_instance_memory_gb)
 
 
-def _named_models(client: OllamaClient, settings: Mapping[str, Any]) -> list[dict[str, Any]]:
+def _named_models(client: OllamaClient, settings: Settings) -> list[ModelInfo]:
     """Under the names that were asked for: a bot may well use an alias, with its own template and parameters."""
-    found = discover(client, {**settings, "benchmark_skip_aliases": [], "models_aliases": []})["models"]
+    found = discover(client, replace(settings, benchmark_skip_aliases=[], models_aliases=[])).models
     models = []
-    for key in dict.fromkeys(map(normalize, settings["benchmark_models"])):
+    for key in dict.fromkeys(map(normalize, settings.benchmark_models)):
         model = next(model for model in found if answers_to(model, key))
-        names = [model["name"], *model["other_names"]]
-        models.append({**model, "name": next(name for name in names if normalize(name) == key), "other_names": names})
+        names = [model.name, *model.other_names]
+        name = next(name for name in names if normalize(name) == key)
+        models.append(replace(model, name=name, other_names=names, digest=None))  # the digest was another name's
     return models

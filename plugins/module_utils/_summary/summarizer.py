@@ -2,28 +2,31 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
-from typing import Any
+from collections.abc import Sequence
 
-from .._engine.examiner import THINKING_TOKENS, think_option
+from .._engine.model_run import ModelRun
+from .._engine.thinking import lacked_room, think_option, thinking_tokens
 from .._servers.http import ServerError
-from .._servers.reply import LENGTH, Reply, Request
+from .._servers.retry import lacks_memory
 from .._servers.sizes import request_timeout
-from .lane import ColdLane, TooLong
-from .window import CONTEXT_STEP, SMALLEST_CONTEXT, Prompt, Window
+from .._types.reply import Options, Reply, Request
+from .._types.settings import SummarySettings
+from .._types.summary import Prompt
+from .uncached import TooLong, UncachedWorker
+from .window import CONTEXT_STEP, SMALLEST_CONTEXT, Window
 
 TEMPERATURE = 0.3
 
 
 class Summarizer:
     def __init__(
-        self, lane: ColdLane, model: Mapping[str, Any], messages: Sequence[str], settings: Mapping[str, Any]
+        self, worker: UncachedWorker, run: ModelRun, messages: Sequence[str], settings: SummarySettings
     ) -> None:
-        self.lane, self.model, self.messages, self.settings = lane, model, messages, settings
-        self.think = think_option(model, settings["benchmark_think"])
-        self.thinking_tokens = THINKING_TOKENS if self.think else 0
-        self.largest_context: int = min(filter(None, (settings["summary_max_context"], model["trained_context"])))
-        while self.largest_context > SMALLEST_CONTEXT and not lane.residency.fits(model, self.largest_context):
+        self.worker, self.run, self.model, self.messages, self.settings = worker, run, run.model, messages, settings
+        self.failures = 0  # in a row
+        self.problem = (lack := worker.lacks_memory_for(run.model)) and f"it {lack}"  # why it is asked no more
+        self.largest_context: int = min(filter(None, (settings.summary_max_context, run.model.trained_context)))
+        while self.largest_context > SMALLEST_CONTEXT and worker.lacks_memory_for(run.model, self.largest_context):
             self.largest_context -= CONTEXT_STEP
         self._window: Window | None = None
 
@@ -37,31 +40,31 @@ class Summarizer:
                 window.shrink()
                 continue
             except ServerError as error:  # behind a tunnel, only the server knows its memory
-                if "memory" not in str(error) or window.num_ctx <= SMALLEST_CONTEXT:
+                if not lacks_memory(error) or window.num_ctx <= SMALLEST_CONTEXT:
                     raise
                 self.largest_context, self._window = max(window.num_ctx // 2, SMALLEST_CONTEXT), None
                 continue
             if reply.prompt_tokens > window.prompt_room:  # a long reply would push the chat's start out, silently
                 window.shrink(reply.prompt_tokens)
-            elif reply.reasoned and reply.end == LENGTH and not self.thinking_tokens:
-                self.thinking_tokens, self._window = THINKING_TOKENS, None
+            elif lacked_room(reply, thinking_tokens(self.run, self.settings)):
+                self.run.reasons_anyway, self._window = True, None
             else:
                 return reply, window
 
     def _new_window(self, prompt: Prompt) -> Window:
-        self.lane.forget_refusal()
-        reply_tokens = self.settings["benchmark_num_predict"] + self.thinking_tokens
+        self.worker.forget_refusal()
+        reply_tokens = self.settings.benchmark_num_predict + thinking_tokens(self.run, self.settings)
         return Window(self.messages, prompt.size, reply_tokens, self.largest_context)
 
     def _ask(self, prompt: Prompt, seed: int, window: Window) -> Reply:
-        options = {"temperature": TEMPERATURE, "seed": seed, "num_ctx": window.num_ctx}
+        options: Options = {"temperature": TEMPERATURE, "seed": seed, "num_ctx": window.num_ctx}
         request = Request(
-            self.model["name"],
+            self.model.name,
             prompt.user_message(window.messages),
             {**options, "num_predict": window.reply_tokens},
             prompt.system,
-            self.think,
+            think_option(self.model, self.settings),
         )
         # A tier's timeout is meant for a short prompt, and a CPU takes minutes to read a long one.
         timeout = request_timeout(self.model, self.settings) * max(window.num_ctx / SMALLEST_CONTEXT, 1)
-        return self.lane.ask(self.model, request, timeout)
+        return self.worker.ask(self.model, request, timeout)

@@ -7,7 +7,6 @@ that could fit, and each refusal, which costs no inference, makes the next offer
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import NamedTuple
 
 from .._errors import SlotbenchError
 
@@ -21,19 +20,6 @@ _MARGIN = 0.97
 
 class NoRoom(SlotbenchError):
     """Not even the newest message fits."""
-
-
-class Prompt(NamedTuple):
-    name: str
-    system: str
-    reminder: str  # follows the chat in the user's message
-
-    def user_message(self, messages: Sequence[str]) -> str:
-        return "\n\n".join(filter(None, ("\n".join(messages), self.reminder)))
-
-    @property
-    def size(self) -> int:
-        return len((self.system + self.reminder).encode())
 
 
 def newest(messages: Sequence[str], chars: float) -> Sequence[str]:

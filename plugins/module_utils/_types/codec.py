@@ -13,6 +13,8 @@ from .._errors import InputError
 
 Json = dict[str, Any]  # an object whose shape is not ours: a server's message, a user's entry, a module's options
 
+INLINE = {"inline": ""}  # the metadata of inline(), for a field that others without a default follow
+
 T = TypeVar("T")
 _Reader = Callable[[Any], Any]
 
@@ -33,6 +35,11 @@ def inline(prefix: str = "", **options: Any) -> Any:
     return dataclasses.field(metadata={"inline": prefix}, **options)
 
 
+def stored_as(key: str, **options: Any) -> Any:
+    """A field that has another name in files."""
+    return dataclasses.field(metadata={"key": key}, **options)
+
+
 def decode(kind: type[T], value: Any) -> T:
     """`value` as a `kind`. A missing key takes its default, and an unknown one is ignored."""
     return _reader(kind)(value)  # type: ignore[arg-type]
@@ -49,32 +56,35 @@ def encode(value: Any) -> Any:
     if not dataclasses.is_dataclass(value):
         return value
     plain = {}
-    for name, prefix in _names(type(value)):  # type: ignore[arg-type]
+    for name, key, prefix in _names(type(value)):  # type: ignore[arg-type]
         item = encode(getattr(value, name))
         if prefix is None:
-            plain[name] = item
+            plain[key] = item
         elif item is not None:
-            plain.update({prefix + key: part for key, part in item.items()} if prefix else item)
+            plain.update({prefix + inner: part for inner, part in item.items()} if prefix else item)
     return plain
 
 
 class _Field(NamedTuple):
     name: str
+    key: str
     read: _Reader
     required: bool
     inlined: dict[str, str] | None  # stored key to the inner record's key
 
 
 @functools.cache
-def _names(kind: type) -> list[tuple[str, str | None]]:
-    return [(field.name, field.metadata.get("inline")) for field in dataclasses.fields(kind)]
+def _names(kind: type) -> list[tuple[str, str, str | None]]:
+    """Each field's name, its key in files, and its prefix if it is inline."""
+    fields = dataclasses.fields(kind)
+    return [(field.name, field.metadata.get("key", field.name), field.metadata.get("inline")) for field in fields]
 
 
 def _stored_keys(kind: Any) -> list[str]:
     kind = typing.get_args(kind)[0] if typing.get_origin(kind) is Union else kind
     hints, keys = typing.get_type_hints(kind), []
-    for name, prefix in _names(kind):
-        keys += [name] if prefix is None else [prefix + key for key in _stored_keys(hints[name])]
+    for name, key, prefix in _names(kind):
+        keys += [key] if prefix is None else [prefix + inner for inner in _stored_keys(hints[name])]
     return keys
 
 
@@ -99,11 +109,11 @@ def _reader(kind: Any) -> _Reader:
 
 def _fields(kind: Any) -> list[_Field]:
     hints, fields = typing.get_type_hints(kind), []
-    for field in dataclasses.fields(kind):
-        prefix, hint = field.metadata.get("inline"), hints[field.name]
-        inlined = None if prefix is None else {prefix + key: key for key in _stored_keys(hint)}
+    for field, (name, key, prefix) in zip(dataclasses.fields(kind), _names(kind)):
+        inlined = None if prefix is None else {prefix + inner: inner for inner in _stored_keys(hints[name])}
         required = field.default is dataclasses.MISSING and field.default_factory is dataclasses.MISSING
-        fields.append(_Field(field.name, _reader(hint), required, inlined))
+        if field.init:
+            fields.append(_Field(name, key, _reader(hints[name]), required, inlined))
     return fields
 
 
@@ -140,13 +150,13 @@ def _read_record(kind: Any, fields: list[_Field], value: Any) -> Any:
     if not isinstance(value, dict):
         raise ShapeError("must be an object")
     found = {}
-    for name, read, required, inlined in fields:
+    for name, key, read, required, inlined in fields:
         if inlined is not None:
-            inner = {key: value[stored] for stored, key in inlined.items() if stored in value}
+            inner = {own: value[stored] for stored, own in inlined.items() if stored in value}
             if inner or required:
                 found[name] = read(inner)
-        elif name in value:
-            found[name] = _read_at(name, read, value[name])
+        elif key in value:
+            found[name] = _read_at(key, read, value[key])
         elif required:
-            raise ShapeError("is missing", name)
+            raise ShapeError("is missing", key)
     return kind(**found)

@@ -6,8 +6,8 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from ...module_utils._serving.seats import COLD
-from ...module_utils._slots.layout import SLOTS
 from ...module_utils._text import excerpt
+from ...module_utils._types.layout import SLOTS
 from .text import terminal_table
 
 _CAUSE_LENGTH = 400

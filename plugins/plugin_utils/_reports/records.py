@@ -16,7 +16,7 @@ from pathlib import Path
 from typing import Any
 
 from ...module_utils._errors import InputError
-from ...module_utils._files import FORMAT_VERSION, read_json, write_atomically
+from ...module_utils._files import read_json, write_atomically
 
 PREFIXES = {"benchmark": "benchmark", "evaluation": "model_benchmark", "summary": "summary"}
 
@@ -70,7 +70,7 @@ def _checked(path: Path, record: Any) -> dict[str, Any]:
     if not (isinstance(record, dict) and record.get("kind") in list(PREFIXES)):
         patterns = ", ".join(f"{prefix}_*.json" for prefix in PREFIXES.values())
         raise InputError(f"{path} is not the record of a run ({patterns}).")
-    if record.get("format_version") != FORMAT_VERSION:
+    if record.get("format_version") != 1:
         raise InputError(f"{path} is in a format that this release does not know; upgrade the collection.")
     return record
 

@@ -7,7 +7,7 @@ from typing import Any
 
 import regex
 
-from ...module_utils._servers.reply import STOP
+from ...module_utils._types.reply import STOP
 from .figures import numbers_not_in
 from .prose import bullets, words
 

@@ -3,13 +3,12 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Mapping
 from pathlib import Path
-from typing import Any
 
 from ...module_utils._errors import InputError
 from ...module_utils._files import read_text
-from ...module_utils._summary.window import Prompt
+from ...module_utils._types.settings import SummarySettings
+from ...module_utils._types.summary import Prompt
 from .._settings.resolve import COLLECTION_ROOT
 
 CURRENT = "current"
@@ -21,16 +20,16 @@ _FILE_NAME = re.compile(r"\S*/\S*|[~.]{0,2}/.*|.*\.(?:txt|md)", re.IGNORECASE)
 _LONGEST_FILE_NAME = 255
 
 
-def current_prompt(settings: Mapping[str, Any]) -> str:
+def current_prompt(settings: SummarySettings) -> str:
     """The text of summary_prompt, which is a file or the prompt itself."""
-    given = settings["summary_prompt"] or str(BUILT_IN)
+    given = settings.summary_prompt or str(BUILT_IN)
     is_file = _FILE_NAME.fullmatch(given) or (len(given.encode()) < _LONGEST_FILE_NAME and Path(given).is_file())
     return read_text(Path(given).expanduser(), MAX_BYTES) if is_file else f"{given}\n"
 
 
-def load_prompts(settings: Mapping[str, Any]) -> list[Prompt]:
-    prompts = [] if settings["summary_skip_current"] else [_parse(CURRENT, current_prompt(settings), "summary_prompt")]
-    for path in _files(Path(settings["summary_prompts_dir"]).expanduser()) if settings["summary_prompts_dir"] else ():
+def load_prompts(settings: SummarySettings) -> list[Prompt]:
+    prompts = [] if settings.summary_skip_current else [_parse(CURRENT, current_prompt(settings), "summary_prompt")]
+    for path in _files(Path(settings.summary_prompts_dir).expanduser()) if settings.summary_prompts_dir else ():
         if any(prompt.name == path.stem for prompt in prompts):
             raise InputError(f"{path}: there is already a prompt called {path.stem}. Rename the file.")
         prompts.append(_parse(path.stem, read_text(path, MAX_BYTES), str(path)))

@@ -3,24 +3,26 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from datetime import UTC, datetime
 from typing import Any
 
-from ...module_utils._files import FORMAT_VERSION
 from ...module_utils._grading.checks import strip_reasoning
-from ...module_utils._servers.reply import Reply
 from ...module_utils._summary.summarizer import TEMPERATURE
-from ...module_utils._summary.window import MOST_CHARS_PER_TOKEN, NoRoom, Prompt, newest
+from ...module_utils._summary.window import MOST_CHARS_PER_TOKEN, NoRoom, newest
+from ...module_utils._types.codec import encode
+from ...module_utils._types.reply import Reply
+from ...module_utils._types.settings import SummarySettings
+from ...module_utils._types.summary import Prompt, SummaryBegan, SummaryEnded, SummaryMade
 from .._chats.message import Message
 from .checks import check_summary
 from .facts import MATCH_SECONDS, Fact
 from .prose import bullets, quotes, words
 
 
-def within_reach(chat: Sequence[Message], settings: Mapping[str, Any]) -> Sequence[str]:
+def within_reach(chat: Sequence[Message], settings: SummarySettings) -> Sequence[str]:
     """The newest messages, as a model reads them, as far as the largest context could hold them."""
-    tokens = settings["summary_max_context"]
+    tokens = settings.summary_max_context
     if messages := newest([message.for_model() for message in chat[-tokens:]], tokens * MOST_CHARS_PER_TOKEN):
         return messages
     raise NoRoom(f"The chat's newest message alone is too long for summary_max_context ({tokens} tokens).")
@@ -28,44 +30,44 @@ def within_reach(chat: Sequence[Message], settings: Mapping[str, Any]) -> Sequen
 
 class Recorder:
     def __init__(
-        self, chat: Sequence[Message], prompts: Sequence[Prompt], facts: Sequence[Fact], settings: Mapping[str, Any]
+        self, chat: Sequence[Message], prompts: Sequence[Prompt], facts: Sequence[Fact], settings: SummarySettings
     ) -> None:
         self.messages = within_reach(chat, settings)
-        self._omit_text = settings["summary_omit_text"]
+        self._omit_text = settings.summary_omit_text
         self._facts = _discreetly_named(facts, chat) if self._omit_text else {fact.name: fact for fact in facts}
         self.record: dict[str, Any] = {
-            "format_version": FORMAT_VERSION,
+            "format_version": 1,
             "kind": "summary",
             "started": datetime.now(UTC).isoformat(timespec="seconds"),
             "finished": False,
             "omit_text": self._omit_text,
             "messages": len(chat),
-            "repeats": settings["summary_runs"],
+            "repeats": settings.summary_runs,
             "temperature": TEMPERATURE,
             "threads": None,
-            "prompts": [prompt._asdict() for prompt in prompts],
+            "prompts": encode(prompts),
             "facts": list(self._facts),
             "warnings": [],
             "failure": "",
         }
 
-    def begin(self, event: Mapping[str, Any]) -> None:
-        """A worker has started, or started again."""
-        self.record.update(event["server"], models=event["models"], runs=[])
+    def begin(self, began: SummaryBegan) -> None:
+        self.record.update(encode(began), runs=[])
 
-    def add(self, event: Mapping[str, Any]) -> dict[str, Any]:
+    def add(self, made: SummaryMade) -> dict[str, Any]:
         """The new entry of `runs`."""
-        if "reply" in event:
-            outcome = self._judge(Reply(**event["reply"]), event["sent"])
+        if made.reply:
+            outcome = {"num_ctx": made.num_ctx, **self._judge(made.reply, made.messages_sent)}
         else:
-            detail = "" if self._omit_text else event.get("detail", "")
-            outcome = {"error": event["error"], "error_detail": detail, "facts": {}, "numbers_not_in_chat": []}
-        self.record["runs"].append(run := {**event["run"], **outcome})
+            detail = "" if self._omit_text else made.detail
+            outcome = {"error": made.error, "error_detail": detail, "facts": {}, "numbers_not_in_chat": []}
+        run = {"model": made.model, "prompt": made.prompt, "repeat": made.repeat, "seed": made.seed, **outcome}
+        self.record["runs"].append(run)
         return run
 
-    def finish(self, result: Mapping[str, Any]) -> None:
-        self.record["warnings"] += result["warnings"]
-        self.record.update(finished=True, failure=result["failure"], threads=result["threads"])
+    def finish(self, ended: SummaryEnded) -> None:
+        self.record["warnings"] += ended.warnings
+        self.record.update(finished=True, failure=ended.failure, threads=ended.threads)
 
     def _judge(self, reply: Reply, sent: int) -> dict[str, Any]:
         summary = strip_reasoning(reply.text)

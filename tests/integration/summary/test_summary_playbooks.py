@@ -7,7 +7,8 @@ import pytest
 
 from benchmarks.simulator import Fault, Fleet, Instance, Model, Simulator
 from benchmarks.simulator.texts import count_tokens
-from plugins.module_utils._servers.ollama import FOREVER, OllamaClient
+from plugins.module_utils._servers.messages import FOREVER
+from plugins.module_utils._servers.ollama import OllamaClient
 from tests.playbooks import ROOT, Operator
 
 EXAMPLES = ROOT / "roles" / "summary" / "files"
@@ -61,7 +62,7 @@ def test_a_run_on_the_host_is_cold_private_and_leaves_no_trace(operator, simulat
         before = simulator.log[: simulator.log.index(event)]
         assert [earlier.kind for earlier in before[-2:]] == ["load", "generate"]
         assert event.prompt.startswith("Mirela: Are we") and event.options["num_thread"]
-    assert [runner["name"] for runner in client.resident()] == ["big:1b"]
+    assert [runner.name for runner in client.resident()] == ["big:1b"]
     assert CHAT_TEXT not in played.text and MODEL_TEXT not in played.text
     assert "AnsiballZ_ollama_summarize" not in played.output
     assert {path.stat().st_mode & 0o777 for path in operator.results.iterdir()} == {0o600}

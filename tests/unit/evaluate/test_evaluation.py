@@ -1,19 +1,21 @@
 import json
 import time
-from dataclasses import asdict
 
 import pytest
 
 from benchmarks.simulator import Fault, Fleet, Model, Simulator
-from plugins.module_utils._engine import crew
 from plugins.module_utils._engine.job import Job
 from plugins.module_utils._errors import InputError
 from plugins.module_utils._evaluate.evaluation import Evaluation
 from plugins.module_utils._evaluate.judge import read_verdict
 from plugins.module_utils._evaluate.standings import is_excellent
+from plugins.module_utils._servers import retry
+from plugins.module_utils._types.codec import encode
+from plugins.module_utils._types.payloads import EvaluationPayload
+from plugins.module_utils._types.settings import EvaluateSettings
 from plugins.module_utils._types.task import PASSED, WRONG, Task
 from plugins.plugin_utils._reports.evaluation.report import render
-from plugins.plugin_utils._settings.evaluate import checked_endpoints, checked_judge
+from plugins.plugin_utils._settings.endpoints import checked_endpoints, checked_judge
 from plugins.plugin_utils._settings.resolve import resolve
 from plugins.plugin_utils._suites.loader import load_suites
 
@@ -35,10 +37,11 @@ def asked(simulator):
 @pytest.fixture
 def evaluate(tmp_path):
     def run(urls, tasks=SUMS, judge=None, **given):
-        settings = resolve({"benchmark_runs": 1, "ollama_instance_memory_gb": 64, **given}, ["evaluate"])
-        params = {"settings": settings, "state_dir": tmp_path, "endpoints": checked_endpoints(urls)}
-        brief = {"started": time.time(), "tasks": [asdict(task) for task in tasks]}
-        record = Evaluation({**params, "judge": checked_judge(judge)}, brief).run(Job())
+        given = {"benchmark_runs": 1, "ollama_instance_memory_gb": 64, "benchmark_state_dir": tmp_path, **given}
+        payload = EvaluationPayload(time.time(), tasks, checked_endpoints(urls), checked_judge(judge))
+        evaluation = Evaluation(resolve(EvaluateSettings, given), None, payload)
+        record = encode(evaluation.execute(Job()))
+        evaluation.store.discard(record["disposable"])
         return {**record, **json.loads(record["evidence"])}
 
     return run
@@ -89,7 +92,7 @@ def test_failures_stay_with_their_model_and_endpoint(evaluate):
 
 
 def test_an_endpoint_that_goes_away_leaves_its_work(evaluate, scripted, monkeypatch):
-    monkeypatch.setattr(crew, "_RESTART_GRACE", 0)
+    monkeypatch.setattr(retry, "_RESTART_GRACE", 0)
 
     def die(_):
         scripted.shutdown()

@@ -4,7 +4,7 @@ import pytest
 
 from plugins.module_utils._servers.http import ServerError
 from plugins.module_utils._servers.openai import OpenAIClient
-from plugins.module_utils._servers.reply import LENGTH, STOP, Request
+from plugins.module_utils._types.reply import LENGTH, STOP, Request
 
 REQUEST = Request("m", "Hi", {"num_predict": 9, "seed": 1, "temperature": 0, "repeat_penalty": 1})
 

@@ -5,8 +5,10 @@ import random
 from datetime import UTC, datetime, timedelta
 
 from plugins.module_utils._slots.selection import score
+from plugins.module_utils._types.codec import encode
+from plugins.module_utils._types.records import read_run
+from plugins.module_utils._types.settings import Settings
 from plugins.plugin_utils._reports.benchmark.conclusion import conclude
-from plugins.plugin_utils._settings.resolve import resolve
 
 URLS = ("http://127.0.0.1:11434", "http://127.0.0.1:11435")
 HOSTILE = "<script>alert(1)</script> {{ 7*7 }} {% x | $x$ \x1b[31m **b** [l](u) `c` &amp; \"'></pre><img src=x>"
@@ -53,7 +55,7 @@ def make_run(fleet=FLEET, tasks=20, day=0, version="0.24.0", text="Answer: 4", f
         "kind": "benchmark",
         "started": started,
         "simulated": False,
-        "settings": resolve(),
+        "settings": encode(Settings()),
         "basis": {"profile": "verified", "suites": ["coding", "general"], "fingerprint": "first"},
         "host": {"name": "rack", "cpu_model": "Xeon", "memory_gb": 128, "nodes": [], "python": "3.9.18"},
         "instances": [_instance(role, url, version) for role, url in zip(("general", "coding"), URLS, strict=True)],
@@ -71,10 +73,15 @@ def make_run(fleet=FLEET, tasks=20, day=0, version="0.24.0", text="Answer: 4", f
     }
 
 
+def scored(run):
+    run = read_run(run)
+    return encode(score(run, run.settings))
+
+
 def finish(folder, *arguments, **options):
     """Score an invented run and write its files."""
     run = make_run(*arguments, **options)
-    return conclude(run, score(run, run["settings"]), folder)
+    return conclude(run, scored(run), folder)
 
 
 def _instance(role, url, version):

@@ -5,11 +5,10 @@ import re
 import pytest
 from markdown_it import MarkdownIt
 
-from plugins.module_utils._slots.selection import score
 from plugins.plugin_utils._reports.benchmark import report
 from plugins.plugin_utils._reports.benchmark.conclusion import conclude
 from plugins.plugin_utils._reports.fleet import fleet_table
-from tests.unit.reports.runs import FLEET, HOSTILE, SHOWN, finish, make_run
+from tests.unit.reports.runs import FLEET, HOSTILE, SHOWN, finish, make_run, scored
 
 
 def markdown_of(conclusion):
@@ -30,7 +29,7 @@ def test_the_record_holds_the_evidence_and_can_be_scored_again(tmp_path):
     record = json.loads(finish(tmp_path).path.read_text())
     assert (len(record["tasks"]), len(record["replies"]), "evidence" in record) == (20, 80, False)
     assert record["outcome"] == {"adopted": True, "failure": "", "needs_full_run": ""}
-    selection = score(record, record["settings"])["selection"]
+    selection = scored(record)["selection"]
     assert (tmp_path / "model_selection.json").read_text() == json.dumps(selection, indent=2, sort_keys=True) + "\n"
 
 
@@ -65,7 +64,7 @@ def test_figures_kept_from_the_predecessor_have_gaps(tmp_path):
     known = ("name", "other_names", "weights", "size_gb", "ram_gb", "tier", "num_ctx", "trained_context")
     known += ("kv_bytes_per_token", "avg_tok_per_sec", "latency_ms", "coding_form", "general_form")
     run["models"]["large:8b"] = {key: run["models"]["large:8b"][key] for key in known} | {"source": "selection"}
-    done = conclude(run, score(run, run["settings"]), tmp_path)
+    done = conclude(run, scored(run), tmp_path)
     assert rows_of(done, "large:8b (kept from the previous selection)")[1][1:4] == ["12.0", "167", "–"]
     assert "clear lead" in done.terminal
 

@@ -5,6 +5,8 @@ from plugins.module_utils._errors import InputError, SlotbenchError
 from plugins.module_utils._servers.discovery import discover
 from plugins.module_utils._servers.names import normalize
 from plugins.module_utils._servers.ollama import OllamaClient
+from plugins.module_utils._types.codec import encode
+from plugins.module_utils._types.settings import Settings
 from plugins.plugin_utils._settings.resolve import resolve
 
 MODELS = ["hf.co/Someone/Thing-GGUF:Q4_K_M", "qwen2.5-coder:14B"]
@@ -28,7 +30,7 @@ def sim():
 
 
 def found(sim, **given):
-    return discover(OllamaClient(sim.urls[0]), resolve(given))
+    return encode(discover(OllamaClient(sim.urls[0]), resolve(Settings, given)))
 
 
 def test_one_model_for_each_set_of_weights_and_a_reason_for_the_rest(sim):

@@ -6,10 +6,10 @@ from contextlib import contextmanager, suppress
 
 import pytest
 
-from plugins.module_utils._servers import http, reply
+from plugins.module_utils._servers import http, transcript
 from plugins.module_utils._servers.http import ServerError
 from plugins.module_utils._servers.ollama import OllamaClient
-from plugins.module_utils._servers.reply import SETTLED, Request
+from plugins.module_utils._types.reply import SETTLED, Request
 
 OK = b"HTTP/1.0 200 OK\r\n\r\n"
 REQUEST = Request("model", "prompt", {})
@@ -52,7 +52,7 @@ def test_tokens_arrive_at_once_without_chunked_encoding_or_a_proxy(monkeypatch):
 )
 def test_what_is_no_reply_is_named(content, message, monkeypatch):
     monkeypatch.setattr(http, "MAX_LINE_BYTES", 200)
-    monkeypatch.setattr(reply, "MAX_REPLY_CHARS", 100)
+    monkeypatch.setattr(transcript, "MAX_REPLY_CHARS", 100)
     with answering(content, api_key="s3cret") as client, pytest.raises(ServerError, match=message):
         client.generate(REQUEST, 10)
 

@@ -14,7 +14,10 @@ from plugins.module_utils._servers.ollama import OllamaClient
 from plugins.module_utils._serving import keep_warm
 from plugins.module_utils._serving.bundle import bundle
 from plugins.module_utils._serving.serving import Serving
-from plugins.module_utils._slots.layout import SLOTS
+from plugins.module_utils._types.codec import decode
+from plugins.module_utils._types.layout import SLOTS
+from plugins.module_utils._types.selection import Selection
+from plugins.module_utils._types.settings import Settings
 from plugins.plugin_utils._settings.resolve import resolve
 from tests.playbooks import wait_for
 
@@ -29,10 +32,10 @@ class Host:
 
     def serve(self, selection=(), single=False, check=False, **variables):
         self.simulator.log.clear()
-        settings = resolve({"ollama_instance_memory_gb": 64, **variables})
         urls = self.simulator.urls[: 1 if single else 2]
-        params = {"urls": urls, "api_key": None, "state_dir": self.folder, "settings": settings}
-        serving = Serving(params, {**SELECTION, **dict(selection)}, check)
+        places = {"ollama_general_url": urls[0], "ollama_coding_url": urls[-1], "benchmark_state_dir": self.folder}
+        settings = resolve(Settings, {"ollama_instance_memory_gb": 64, **places, **variables})
+        serving = Serving(settings, None, decode(Selection, {**SELECTION, **dict(selection)}), check)
         result = serving.run(Job())
         self.plan = keep_warm.write_plan(serving.duties, 60)
         return {**result, "warm": [slot["slot"] for slot in result["slots"] if slot["state"] == "warm"]}
@@ -42,7 +45,7 @@ class Host:
         keep_warm.keep_warm(json.loads(self.plan), Job())
 
     def loaded(self):
-        return sorted(runner["name"] for runner in self.general.resident())
+        return sorted(runner.name for runner in self.general.resident())
 
     def unloads(self):
         return [(event.model, event.outcome) for event in self.simulator.events("unload")]

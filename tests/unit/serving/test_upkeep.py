@@ -6,6 +6,7 @@ import pytest
 
 from plugins.module_utils._serving import upkeep
 from plugins.module_utils._serving.units import Units
+from plugins.module_utils._types.settings import Settings
 
 
 @pytest.fixture
@@ -19,8 +20,8 @@ def decide(tmp_path, monkeypatch):
 
     def run(wanted=True, privileged=True, api_key=None):
         monkeypatch.setattr(upkeep, "may_become_root", lambda: privileged)
-        settings = {"models_keep_warm_service": wanted, "benchmark_load_timeout": 60}
-        decided = upkeep.Upkeep({"state_dir": tmp_path, "api_key": api_key, "settings": settings}, False, tmp_path)
+        settings = Settings(models_keep_warm_service=wanted, benchmark_state_dir=str(tmp_path))
+        decided = upkeep.Upkeep(settings, bool(api_key), False, tmp_path)
         decided.hand_over([], check_mode=False)
         return decided
 

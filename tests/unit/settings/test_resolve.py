@@ -4,10 +4,24 @@ import pytest
 import yaml
 
 from plugins.module_utils._errors import InputError
+from plugins.module_utils._types.codec import encode
+from plugins.module_utils._types.settings import Settings
 from plugins.plugin_utils._race_tasks import race_tasks
-from plugins.plugin_utils._settings.resolve import COLLECTION_ROOT, all_names, defaults, misspellings, resolve
+from plugins.plugin_utils._settings.resolve import COLLECTION_ROOT, SETTINGS_OF_ROLE, misspellings, resolve, specs
 
 ROLES = [path.parents[1].name for path in COLLECTION_ROOT.glob("roles/*/defaults/main.yml")]
+
+
+def defaults(role):
+    return yaml.safe_load((COLLECTION_ROOT / "roles" / role / "defaults" / "main.yml").read_text())
+
+
+@pytest.mark.parametrize("kind", SETTINGS_OF_ROLE.values())
+def test_settings_have_the_defaults_of_the_roles(kind):
+    theirs = {name: value for role in ROLES for name, value in defaults(role).items()}
+    assert {
+        name: value or None for name, value in encode(kind()).items() if (theirs[name] or None) != (value or None)
+    } == {}
 
 
 @pytest.mark.parametrize(
@@ -26,14 +40,14 @@ ROLES = [path.parents[1].name for path in COLLECTION_ROOT.glob("roles/*/defaults
     ],
 )
 def test_text_means_what_it_does_in_yaml(name, text, value):
-    settings = resolve({name: text})
-    assert settings[name] == value
-    assert resolve(settings) == settings
+    settings = resolve(Settings, {name: text})
+    assert getattr(settings, name) == value
+    assert resolve(Settings, encode(settings)) == settings
 
 
 def test_partial_thresholds_keep_the_other_defaults():
-    thresholds = resolve({"benchmark_thresholds": {"min_tokens_per_sec": "0"}})["benchmark_thresholds"]
-    assert thresholds == {"min_tokens_per_sec": 0, "min_quality_score": 0.6, "min_composite_score": 0.55}
+    thresholds = resolve(Settings, {"benchmark_thresholds": {"min_tokens_per_sec": "0"}}).benchmark_thresholds
+    assert encode(thresholds) == {"min_tokens_per_sec": 0, "min_quality_score": 0.6, "min_composite_score": 0.55}
 
 
 @pytest.mark.parametrize(
@@ -56,12 +70,12 @@ def test_partial_thresholds_keep_the_other_defaults():
 )
 def test_a_bad_value_is_refused_by_name(name, value):
     with pytest.raises(InputError, match=name) as refusal:
-        resolve({name: value})
+        resolve(Settings, {name: value})
     assert "secret" not in str(refusal.value)
 
 
 def test_the_key_is_no_setting():
-    assert "ollama_api_key" not in resolve({"ollama_api_key": "secret"})
+    assert "secret" not in repr(resolve(Settings, {"ollama_api_key": "secret"}))
 
 
 def test_misspelt_names_are_pointed_out_and_foreign_ones_are_not():
@@ -80,13 +94,13 @@ def test_the_inventory_lists_every_default_as_the_roles_have_it():
 
 def test_every_variable_is_documented():
     docs = "".join(path.read_text() for path in (COLLECTION_ROOT / "docs").glob("*.md"))
-    assert [name for name in all_names() if f"`{name}`" not in docs] == []
+    assert [name for name in specs() if f"`{name}`" not in docs] == []
 
 
 def test_a_users_suite_is_shuffled_and_the_other_category_keeps_its_own(tmp_path):
     tasks = [{"prompt": f"What is {n} + 0?", "number": n} for n in range(40)]
     (tmp_path / "own.yml").write_text(yaml.safe_dump({"category": "general", "tasks": tasks}))
-    raced, _ = race_tasks(resolve({"benchmark_suites": "own.yml"}), tmp_path)
+    raced, _ = race_tasks(resolve(Settings, {"benchmark_suites": "own.yml"}), tmp_path)
     assert {(task.category, task.suite) for task in raced} == {("general", "own"), ("coding", "coding")}
     first = [int(task.prompt.split()[2]) for task in raced if task.suite == "own"][:8]
     assert min(first) < 20 < max(first)

@@ -1,7 +1,6 @@
 import json
 import time
 from contextlib import ExitStack
-from dataclasses import asdict
 
 import pytest
 
@@ -11,6 +10,11 @@ from plugins.module_utils._servers.discovery import discover
 from plugins.module_utils._servers.ollama import OllamaClient
 from plugins.module_utils._slots.benchmark import Benchmark
 from plugins.module_utils._slots.selection import score
+from plugins.module_utils._types.codec import decode, encode
+from plugins.module_utils._types.payloads import BenchmarkPayload
+from plugins.module_utils._types.records import read_run
+from plugins.module_utils._types.selection import Selection
+from plugins.module_utils._types.settings import Settings
 from plugins.module_utils._types.task import Task
 from plugins.plugin_utils._settings.resolve import resolve
 
@@ -37,17 +41,14 @@ class Rig:
 
     def run(self, profile="classic", previous=None, job=None, tasks=SUMS, **given):
         self.sim.log.clear()
-        settings = resolve({"benchmark_profile": profile, "ollama_instance_memory_gb": 64, **given})
-        params = {"urls": self.sim.urls, "api_key": None, "state_dir": self.state_dir, "settings": settings}
-        brief = {
-            "started": time.time(),
-            "tasks": [asdict(task) for task in tasks if profile == "verified"],
-            "previous": previous or {},
-            "warnings": [],
-        }
-        run = Benchmark({**params, **discover(self.client, settings)}, brief).run(job or Job())
-        self.last = json.loads(json.dumps(run, allow_nan=False))
-        self.scored = json.loads(json.dumps(score(self.last, settings), allow_nan=False))
+        places = {"ollama_general_url": self.sim.urls[0], "ollama_coding_url": self.sim.urls[-1]}
+        places["benchmark_state_dir"] = self.state_dir
+        settings = resolve(Settings, {"benchmark_profile": profile, "ollama_instance_memory_gb": 64, **places, **given})
+        tasks, previous = tasks if profile == "verified" else [], previous and decode(Selection, previous)
+        payload = BenchmarkPayload(time.time(), discover(self.client, settings), tasks, [], previous)
+        result = Benchmark(settings, None, payload).execute(job or Job())
+        self.last = json.loads(json.dumps(encode(result), allow_nan=False))
+        self.scored = json.loads(json.dumps(encode(score(read_run(self.last), settings)), allow_nan=False))
         self.notes = " ".join(self.scored["notes"])
         self.metrics = self.scored["selection"]["all_metrics"]
         return self.scored["selection"]

@@ -5,8 +5,8 @@ import threading
 import pytest
 
 from benchmarks.simulator import Fault, Model
-from plugins.module_utils._engine import crew
 from plugins.module_utils._engine.job import Job
+from plugins.module_utils._servers import retry
 
 OUTAGES = ["error_line", "no_done", "stall", "trickle", "404", "500", "503", "html"]
 IMPATIENT = {"benchmark_medium_timeout": 0.3}
@@ -14,9 +14,9 @@ IMPATIENT = {"benchmark_medium_timeout": 0.3}
 
 @pytest.fixture(autouse=True)
 def no_pauses(monkeypatch):
-    monkeypatch.setattr(crew, "_PAUSES", (0, 0))
-    monkeypatch.setitem(crew._PAUSES_BY_STATUS, 503, (0, 0))
-    monkeypatch.setattr(crew, "_RESTART_GRACE", 1)
+    monkeypatch.setattr(retry, "_PAUSES", (0, 0))
+    monkeypatch.setitem(retry._PAUSES_BY_STATUS, 503, (0, 0))
+    monkeypatch.setattr(retry, "_RESTART_GRACE", 1)
 
 
 @pytest.mark.parametrize("kind", OUTAGES)

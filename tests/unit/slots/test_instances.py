@@ -6,8 +6,7 @@ import pytest
 
 from benchmarks.simulator import Fault, Instance, Model
 from plugins.module_utils._engine.job import Job
-from plugins.module_utils._engine.residency import keep_alive_left
-from plugins.module_utils._servers.ollama import FOREVER
+from plugins.module_utils._servers.messages import FOREVER
 
 
 def four():
@@ -67,26 +66,24 @@ def test_residents_and_their_expiry_are_as_before(rig, interrupted):
     bench.client.load("model-1:1", {}, 5, FOREVER)
     bench.client.load("model-2:1", {"num_ctx": 8192}, 5, FOREVER)
     bench.client.load("model-3:1", {}, 5, 3600)
-    before = {runner["name"]: runner for runner in bench.client.resident()}
+    before = {runner.name: runner for runner in bench.client.resident()}
     job = Job()
     if interrupted:
         threading.Timer(2, job.cancel).start()
     bench.run(job=job)
 
-    after = {runner["name"]: runner for runner in bench.client.resident()}
+    after = {runner.name: runner for runner in bench.client.resident()}
     assert after.keys() == before.keys()
     for name, runner in after.items():
-        assert runner["context_length"] == before[name]["context_length"]
-        assert keep_alive_left(runner) == pytest.approx(keep_alive_left(before[name]), abs=3)
+        assert runner.context_length == before[name].context_length
+        assert runner.keep_alive_left() == pytest.approx(before[name].keep_alive_left(), abs=3)
 
 
 def test_an_evicted_embedding_model_comes_back_too(rig):
     bench = rig(Model("chat:1"), Model("embedder:1", capabilities=["embedding"]), instances=1, max_loaded=1)
     bench.client.load("embedder:1", {}, 5, FOREVER)
     bench.run()
-    assert [(runner["name"], keep_alive_left(runner)) for runner in bench.client.resident()] == [
-        ("embedder:1", FOREVER)
-    ]
+    assert [(runner.name, runner.keep_alive_left()) for runner in bench.client.resident()] == [("embedder:1", FOREVER)]
 
 
 def test_a_model_that_is_warm_under_our_alias_is_measured_where_it_is(rig):

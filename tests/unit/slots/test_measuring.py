@@ -1,13 +1,17 @@
 """What is asked, what is spared, and the figures that follow."""
 
 import itertools
+import json
+import shutil
 
 import pytest
 
 from benchmarks.simulator import Fault, Model
-from plugins.module_utils._engine import examiner
-from plugins.module_utils._slots.layout import SLOTS
+from plugins.module_utils._engine import runner
+from plugins.module_utils._types.layout import SLOTS
 from plugins.module_utils._types.task import Task
+from plugins.plugin_utils._suites.loader import load_suites
+from tests.playbooks import RELEASED
 
 
 def six():
@@ -137,7 +141,7 @@ def test_thinking_gets_its_own_tokens(rig, think, always, label, limit):
 
 
 def test_without_a_sandbox_the_other_tasks_carry_the_score(rig, monkeypatch):
-    monkeypatch.setattr(examiner, "sandbox_problem", lambda: "bwrap is missing")
+    monkeypatch.setattr(runner, "sandbox_problem", lambda: "bwrap is missing")
     code = Task("own/code", "coding", "Write f.", {"type": "code", "function": "f", "cases": []})
     sums = [
         Task(f"own/{kind}", kind, f"{kind}: 1 + 1?", {"type": "number", "expect": "2"})
@@ -172,4 +176,15 @@ def test_figures_of_another_profile_are_never_ranked_along(rig):
     bench = rig(Model("a:1"), Model("b:1"))
     bench.run("verified", previous=bench.run("classic"), benchmark_models=["a:1"])
     assert list(bench.metrics) == ["a:1"]
+    assert "full run" in bench.scored["needs_full_run"]
+
+
+def test_after_an_upgrade_stored_replies_are_reused_and_old_figures_are_not_ranked(rig):
+    bench = rig(Model("chat:1b", size_gb=1, success_rate=1), Model("coder:3b", size_gb=2, success_rate=0.9))
+    shutil.copytree(RELEASED / "state", bench.state_dir)
+    previous = json.loads((RELEASED / "results" / "model_selection.json").read_text())
+    tasks = load_suites(["own.yml"], RELEASED)
+    bench.run("verified", previous, tasks=tasks, benchmark_models=["chat:1b"])
+    assert [reply["reused"] for reply in bench.replies() if reply["task"].startswith("own/")] == [True] * 6
+    assert "coder:3b" not in bench.metrics
     assert "full run" in bench.scored["needs_full_run"]

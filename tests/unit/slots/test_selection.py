@@ -8,9 +8,13 @@ from hypothesis import strategies as st
 from plugins.filter.scoring import benchmark_composite, benchmark_tier
 from plugins.module_utils._errors import InputError
 from plugins.module_utils._slots.composite import pass_interval
-from plugins.module_utils._slots.layout import SLOTS
 from plugins.module_utils._slots.selection import score
+from plugins.module_utils._types.codec import encode
+from plugins.module_utils._types.layout import SLOTS
+from plugins.module_utils._types.records import read_run
+from plugins.module_utils._types.settings import Settings
 from plugins.plugin_utils._settings.resolve import resolve
+from tests.unit.reports.runs import make_run
 
 
 def model(coding=0.9, general=0.9, speed=20, latency=1000, **more):
@@ -23,16 +27,15 @@ def scored(models, holders=None, memory_gb=None, profile="classic", **given):
         for role, port in (("general", 11434), ("coding", 11435))
     ]
     run = {
-        **dict.fromkeys(("started", "simulated", "basis", "failure"), ""),
-        "models": models,
+        **make_run({}),
+        "basis": {"profile": profile},
+        "models": {name: {"name": name, **figures} for name, figures in models.items()},
         "instances": instances,
         "holders": holders or {},
         "left_out": {},
         "task_counts": {"coding": 120, "general": 120},
-        "warnings": [],
-        "incomparable": [],
     }
-    return score(run, resolve({"benchmark_profile": profile, **given}))
+    return encode(score(read_run(run), resolve(Settings, {"benchmark_profile": profile, **given})))
 
 
 def slots(result):

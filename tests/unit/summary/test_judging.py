@@ -3,10 +3,12 @@ import json
 import pytest
 
 from plugins.module_utils._errors import InputError
+from plugins.module_utils._types.reply import Reply
+from plugins.module_utils._types.settings import SummarySettings
+from plugins.module_utils._types.summary import Prompt, SummaryBegan, SummaryMade
 from plugins.plugin_utils._chats.message import Message
 from plugins.plugin_utils._reports.summary.cells import Cell, verdicts
 from plugins.plugin_utils._reports.summary.report import render
-from plugins.plugin_utils._settings.resolve import defaults
 from plugins.plugin_utils._summary.checks import check_summary
 from plugins.plugin_utils._summary.facts import load_facts
 from plugins.plugin_utils._summary.figures import numbers_not_in
@@ -28,14 +30,13 @@ def facts(tmp_path):
 
 
 def recorded(summary, facts, **settings):
-    settings = {**defaults("summary"), **settings}
+    settings = SummarySettings(**settings)
     recorder = Recorder(
         [Message(*line.split(": ")) for line in CHAT.split("\n")], load_prompts(settings), facts, settings
     )
-    recorder.begin({"server": {"url": "u", "version": "1", "simulated": False}, "models": ["m"]})
-    run = {"model": "m", "prompt": "current", "repeat": 1}
-    recorder.add({"run": run, "reply": {"text": summary, "end": "stop"}, "sent": 2})
-    recorder.add({"run": run, "error": "HTTP 500", "detail": "cannot read: the fund holds"})
+    recorder.begin(SummaryBegan("u", "1", False, ["m"]))
+    recorder.add(SummaryMade("m", "current", 1, 42, reply=Reply(summary, "stop"), messages_sent=2))
+    recorder.add(SummaryMade("m", "current", 1, 42, "HTTP 500", "cannot read: the fund holds"))
     return recorder.record
 
 
@@ -120,7 +121,7 @@ def test_a_gap_within_noise_is_called_so(one, other, is_noise):
 
 def test_prompts_are_split_and_current_may_be_text(tmp_path):
     (tmp_path / "terse.txt").write_text("Be {{ brief }}.\n---USER---\nNow.\n", "utf-8-sig", newline="\r\n")
-    settings = {**defaults("summary"), "summary_prompts_dir": str(tmp_path), "summary_prompt": "Sum it up."}
-    assert load_prompts(settings) == [("current", "Sum it up.", ""), ("terse", "Be {{ brief }}.", "Now.")]
+    settings = SummarySettings(summary_prompts_dir=str(tmp_path), summary_prompt="Sum it up.")
+    assert load_prompts(settings) == [Prompt("current", "Sum it up.", ""), Prompt("terse", "Be {{ brief }}.", "Now.")]
     with pytest.raises(InputError, match="Cannot read"):
-        load_prompts({**settings, "summary_prompt": "missing.txt"})
+        load_prompts(SummarySettings(summary_prompt="missing.txt"))

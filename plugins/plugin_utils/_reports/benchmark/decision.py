@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
-from ....module_utils._slots.layout import EMPTY
+from ....module_utils._types.layout import EMPTY
 from ....module_utils._types.task import CATEGORIES
 from ..text import MISSING, number, percent, terminal_table
 

@@ -6,7 +6,7 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
-from ....module_utils._servers.reply import LENGTH, LOOP, SETTLED
+from ....module_utils._types.reply import LENGTH, LOOP, SETTLED
 from ....module_utils._types.task import CATEGORIES, CUT_OFF, NOT_MEASURED, PASSED, WRONG
 from .models import Model
 

@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 
 from ....module_utils._errors import InputError
 from ....module_utils._servers.names import is_own_alias
-from ....module_utils._slots.layout import SLOTS
+from ....module_utils._types.layout import SLOTS
 from ....module_utils._types.task import CATEGORIES
 from ..records import find_records, read_head
 from ..text import moment

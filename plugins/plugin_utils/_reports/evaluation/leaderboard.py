@@ -90,7 +90,11 @@ def not_measured(record: Figures) -> Iterator[str]:
 def method(record: Figures) -> list[tuple[str, str]]:
     """How the figures came about, as pairs of name and value."""
     runs = record["runs"]
-    options = (f"{key} {value:g}" for key, value in runs[0].items() if key not in ("run", "counted", "seed"))
+    options = (
+        f"{key} {value:g}"
+        for key, value in runs[0].items()
+        if key not in ("run", "counted", "seed") and value is not None
+    )
     judge = record["judge"]
     return [
         ("Suites", f"{', '.join(record['suites'])}: {len(record['tasks'])} task(s)"),

@@ -1,4 +1,4 @@
-"""The field of measured models, and the rules that give them categories and slots.
+"""The rules that give measured models their categories and slots.
 
 The rules work on many scenarios at once, so the same code makes the decision (one scenario: what was measured) and
 says how sure it is (hundreds: what the remaining tasks might show). Axes are scenario, model, category.
@@ -6,16 +6,19 @@ says how sure it is (hundreds: what the remaining tasks might show). Axes are sc
 
 from __future__ import annotations
 
-from collections.abc import Mapping
-from typing import Any, NamedTuple
+from collections.abc import Callable, Mapping, Sequence
+from typing import NamedTuple
 
 import numpy as np
 
 from .._servers.names import answers_to
 from .._servers.sizes import memory_needed_gb
+from .._types.layout import BY_PRIORITY, SLOTS, Slot, instance_of
+from .._types.model import Measurement, ModelInfo, Tally
+from .._types.selection import InstanceSummary
+from .._types.settings import Settings
 from .._types.task import CATEGORIES
 from .composite import MARGIN, composite, verified_quality
-from .layout import BY_PRIORITY, SLOTS, Slot
 
 NOBODY = -1
 CODING = CATEGORIES.index("coding")
@@ -25,7 +28,7 @@ SLOT_CATEGORY = np.array([CATEGORIES.index(slot.category) for slot in SLOTS])
 _EPSILON = 1e-9  # a figure that is exactly at a threshold meets it
 
 
-class Outcome(NamedTuple):
+class Allocation(NamedTuple):
     quality: np.ndarray  # NaN where it was not measured
     composite: np.ndarray
     eligible: np.ndarray
@@ -33,48 +36,49 @@ class Outcome(NamedTuple):
     holder: np.ndarray  # scenario, slot in the order of SLOTS: a model's index or NOBODY
 
 
-class Field:
-    """`models` is name to measurement; `memory_gb` is by category; `holders` is slot key to the present holder."""
+class SlotSelector:
+    """`holders` is slot key to the present holder."""
 
     def __init__(
         self,
-        models: Mapping[str, Mapping[str, Any]],
-        settings: Mapping[str, Any],
-        memory_gb: Mapping[str, float | None],
+        models: Mapping[str, Measurement],
+        settings: Settings,
+        instances: Sequence[InstanceSummary],
         holders: Mapping[str, str],
     ) -> None:
         self.names = sorted(models)
-        self.models = [{**models[name], "name": name} for name in self.names]
-        self.settings = settings
-        self.verified = settings["benchmark_profile"] == "verified"
-        self.memory_gb = np.array([memory_gb.get(category) or np.inf for category in CATEGORIES], float)
-        self.speed = self._column("avg_tok_per_sec")
-        self.latency = self._column("latency_ms")
-        self.form = self._by_category("form")
-        self.passed = np.nan_to_num(self._by_category("passed"))
-        self.asked = np.nan_to_num(self._by_category("asked"))
+        self.measured = [models[name] for name in self.names]
+        self.models = [each.model for each in self.measured]
+        self.settings, self.instances, self.verified = settings, instances, settings.verified
+        memory_gb = {slot.category: instance_of(slot, instances).memory_gb for slot in SLOTS}
+        self.memory_gb = np.array([memory_gb[category] or np.inf for category in CATEGORIES], float)
+        self.speed = np.array([each.speed.avg_tok_per_sec for each in self.measured], float)
+        self.latency = np.array([each.speed.latency_ms for each in self.measured], float)
+        self.form = self._by_category(lambda tally: tally.form)
+        self.passed = self._by_category(lambda tally: tally.passed)
+        self.asked = self._by_category(lambda tally: tally.asked)
         self.share = self.passed / np.where(self.asked, self.asked, np.nan)
-        self.fast_enough = self.speed >= settings["benchmark_thresholds"]["min_tokens_per_sec"] - _EPSILON
-        self.needs_gb = np.array([[self._need(model, slot) for model in self.models] for slot in SLOTS])
+        self.fast_enough = self.speed >= settings.benchmark_thresholds.min_tokens_per_sec - _EPSILON
+        self.needs_gb = np.array([[self._need(each, slot) for each in self.measured] for slot in SLOTS])
         self.holds = np.array([[answers_to(m, holders.get(s.key, "")) for m in self.models] for s in SLOTS], bool)
         self._override = np.array([self._overridden(model) for model in self.models], int)
-        patterns = [pattern.lower() for pattern in settings["benchmark_coding_patterns"]]
+        patterns = [pattern.lower() for pattern in settings.benchmark_coding_patterns]
         self._named_coder = np.array([any(part in name.lower() for part in patterns) for name in self.names], bool)
 
-    def decide(self, shares: np.ndarray | None = None, ranked_by: np.ndarray | None = None) -> Outcome:
+    def decide(self, shares: np.ndarray | None = None, ranked_by: np.ndarray | None = None) -> Allocation:
         """The outcome of each scenario of pass `shares`; by default of the measured ones, ranked by composite."""
         shares = self.share[None] if shares is None else shares
         quality = verified_quality(self.form, shares) if self.verified else np.broadcast_to(self.form, shares.shape)
-        ceiling = self.settings["benchmark_toks_norm_ceiling"]
+        ceiling = self.settings.benchmark_toks_norm_ceiling
         composites = composite(quality, self.speed[:, None], self.latency[:, None], ceiling)
-        good_enough = quality >= self.settings["benchmark_thresholds"]["min_quality_score"] - _EPSILON
+        good_enough = quality >= self.settings.benchmark_thresholds.min_quality_score - _EPSILON
         eligible = good_enough & self.fast_enough[:, None] & ~np.isnan(composites)
 
         lead = composites[..., CODING] - composites[..., GENERAL]
-        codes = (lead >= self.settings["benchmark_coding_threshold"] - _EPSILON) | self._named_coder
+        codes = (lead >= self.settings.benchmark_coding_threshold - _EPSILON) | self._named_coder
         category = np.where(self._override == NOBODY, np.where(codes, CODING, GENERAL), self._override)
         holder = self._fill(composites if ranked_by is None else ranked_by, eligible, category)
-        return Outcome(quality, composites, eligible, category, holder)
+        return Allocation(quality, composites, eligible, category, holder)
 
     def _fill(self, composites: np.ndarray, eligible: np.ndarray, category: np.ndarray) -> np.ndarray:
         """Each category's models take its slots, best first; then any eligible model may stand in."""
@@ -95,21 +99,19 @@ class Field:
                 room_gb[filled, kind] -= needs_gb[best]
         return holder
 
-    def _column(self, key: str) -> np.ndarray:
-        return np.array([model.get(key) for model in self.models], float)
+    def _by_category(self, figure: Callable[[Tally], float | None]) -> np.ndarray:
+        rows = [[figure(each.tally(category)) for category in CATEGORIES] for each in self.measured]
+        return np.array(rows, float).reshape(-1, len(CATEGORIES))
 
-    def _by_category(self, key: str) -> np.ndarray:
-        return np.stack([self._column(f"{category}_{key}") for category in CATEGORIES], axis=-1)
-
-    def _overridden(self, model: Mapping[str, Any]) -> int:
-        overrides = self.settings["model_category_overrides"].items()
+    def _overridden(self, model: ModelInfo) -> int:
+        overrides = self.settings.model_category_overrides.items()
         return next((CATEGORIES.index(category) for name, category in overrides if answers_to(model, name)), NOBODY)
 
-    def _need(self, model: Mapping[str, Any], slot: Slot) -> float:
+    def _need(self, measured: Measurement, slot: Slot) -> float:
         """Memory in this slot, at the largest context that an alias would serve it with."""
         contexts = [
-            alias["num_ctx"] or 0
-            for alias in self.settings["models_aliases"]
-            if alias["slot"] == slot.number or (alias["model"] and answers_to(model, alias["model"]))
+            alias.num_ctx or 0
+            for alias in self.settings.models_aliases
+            if alias.slot == slot.number or (alias.model and answers_to(measured.model, alias.model))
         ]
-        return memory_needed_gb(model, max(contexts, default=None))
+        return memory_needed_gb(measured.model, max(contexts, default=None), measured.resident_gb)

@@ -5,7 +5,7 @@ from __future__ import annotations
 import numpy as np
 
 from .composite import MARGIN
-from .field import NOBODY, SLOT_CATEGORY, Field, Outcome
+from .selector import NOBODY, SLOT_CATEGORY, Allocation, SlotSelector
 
 # A model is in doubt when the expected loss that hangs on it is above these, in composite.
 _WRONG_MODELS = 0.0003  # from a node holding other models than it should
@@ -13,17 +13,17 @@ _WRONG_ORDER = MARGIN  # from the right models holding each other's slots
 _WORST_LOSS = 0.04  # a larger loss is simply a wrong decision, and counts no more
 
 
-def doubts(field: Field, decision: Outcome, scenarios: Outcome) -> np.ndarray:
+def expected_loss(selector: SlotSelector, decision: Allocation, scenarios: Allocation) -> np.ndarray:
     """By model and category; above 1 where more tasks are worth their time."""
     spread = np.nan_to_num(scenarios.composite.var(axis=0))
     doubt = np.zeros(spread.shape)
     for kind in np.unique(SLOT_CATEGORY):
         doubt += _about_models(decision, scenarios, spread, kind) / _WRONG_MODELS
         doubt[:, kind] = np.maximum(doubt[:, kind], _about_order(decision, scenarios, spread, kind) / _WRONG_ORDER)
-    return np.where(field.fast_enough[:, None] & (spread > 1e-12), doubt, 0)
+    return np.where(selector.fast_enough[:, None] & (spread > 1e-12), doubt, 0)
 
 
-def confidence(decision: Outcome, scenarios: Outcome, position: int) -> float:
+def confidence(decision: Allocation, scenarios: Allocation, position: int) -> float:
     """The share of scenarios in which a slot's model holds it, or belongs there and is within the margin."""
 
     kind, chosen = SLOT_CATEGORY[position], decision.holder[0, position]
@@ -34,13 +34,13 @@ def confidence(decision: Outcome, scenarios: Outcome, position: int) -> float:
     return float(np.mean((rival == chosen) | (as_good & (same_footing | _members(scenarios, kind)[:, chosen]))))
 
 
-def _members(outcome: Outcome, kind: int) -> np.ndarray:
+def _members(outcome: Allocation, kind: int) -> np.ndarray:
     """Scenario, model: whether it holds a slot of this category's node."""
     models = np.arange(outcome.category.shape[1])
     return (outcome.holder[:, kind == SLOT_CATEGORY, None] == models).any(axis=1)
 
 
-def _about_models(decision: Outcome, scenarios: Outcome, spread: np.ndarray, kind: int) -> np.ndarray:
+def _about_models(decision: Allocation, scenarios: Allocation, spread: np.ndarray, kind: int) -> np.ndarray:
     chosen, best = _members(decision, kind), _members(scenarios, kind)
     loss = np.abs((np.nan_to_num(scenarios.composite[..., kind]) * (best.astype(int) - chosen)).sum(axis=1))
     loss = np.where(loss > MARGIN, np.minimum(loss, _WORST_LOSS), 0)
@@ -57,7 +57,7 @@ def _about_models(decision: Outcome, scenarios: Outcome, spread: np.ndarray, kin
     return (loss[:, None, None] * blame).mean(axis=0)
 
 
-def _about_order(decision: Outcome, scenarios: Outcome, spread: np.ndarray, kind: int) -> np.ndarray:
+def _about_order(decision: Allocation, scenarios: Allocation, spread: np.ndarray, kind: int) -> np.ndarray:
     loss = np.zeros(len(spread))
     holders = [model for model in decision.holder[0, kind == SLOT_CATEGORY] if model != NOBODY]
     composites, native = scenarios.composite[..., kind], decision.category[0] == kind

@@ -1,4 +1,4 @@
-"""Checks of the evaluate role's variables, and of the two that hold keys and so are no settings."""
+"""The two variables of evaluate.yml that hold keys, and so are no settings."""
 
 from __future__ import annotations
 
@@ -7,29 +7,21 @@ from urllib.parse import urlsplit
 
 from ...module_utils._engine.lock import instance_key
 from ...module_utils._errors import InputError
-from ...module_utils._evaluate.endpoints import OLLAMA, OPENAI
+from ...module_utils._types.settings import EndpointEntry
 from .resolve import convert
-from .rules import checked_url, require_between, require_positive
+from .rules import checked_url
 
-MAX_RUNS = 1000
+OLLAMA, OPENAI = "ollama", "openai"
 
 _TEXT = {"type": "str"}
 _ENDPOINT = {"type": "dict", "options": {"url": {**_TEXT, "required": True}, "api": _TEXT, "api_key": _TEXT}}
 _JUDGE = {"type": "dict", "options": {"url": _TEXT, "model": _TEXT, "api_key": _TEXT}}
 
 
-def check(settings: dict[str, Any]) -> None:
-    require_between("benchmark_runs", settings["benchmark_runs"], 1, MAX_RUNS)
-    require_positive(settings, "evaluate_limit", "evaluate_top_k", "evaluate_top_p", "evaluate_repeat_penalty")
-    require_between("evaluate_temperature", settings["evaluate_temperature"], 0, 2)
-    require_between("evaluate_top_p", settings["evaluate_top_p"], 0, 1)
-    require_between("evaluate_seed", settings["evaluate_seed"], 0)
-
-
-def checked_endpoints(value: Any) -> list[dict[str, Any]]:
+def checked_endpoints(value: Any) -> list[EndpointEntry]:
     """The entries of evaluate_endpoints, one for each server. An entry may be a bare URL."""
-    listed = convert("evaluate_endpoints", [value] if isinstance(value, dict) else value, {"type": "list"}, [])
-    by_server: dict[str, dict[str, Any]] = {}
+    listed = convert("evaluate_endpoints", [value] if isinstance(value, dict) else value, {"type": "list"}) or []
+    by_server: dict[str, EndpointEntry] = {}
     for number, given in enumerate(listed, 1):
         name = f"entry {number} of evaluate_endpoints"
         is_url = isinstance(given, str) and given.strip().lower().startswith("http")
@@ -37,28 +29,28 @@ def checked_endpoints(value: Any) -> list[dict[str, Any]]:
             raise InputError(f"Bad value for {name}: it must be a URL, or a mapping of url, api and api_key.")
         entry = convert(name, {"url": given} if is_url else given, _ENDPOINT)
         url = _server_url(name, entry["url"])
-        api = (entry["api"] or (OPENAI if url.endswith("/v1") else OLLAMA)).strip().lower()
+        api = (entry.get("api") or (OPENAI if url.endswith("/v1") else OLLAMA)).strip().lower()
         if api not in (OLLAMA, OPENAI):
             raise InputError(f"The api of {name} must be {OLLAMA} or {OPENAI}.")
         if api == OLLAMA and url.endswith("/v1"):
             raise InputError(f"The url of {name} ends in /v1, which is the {OPENAI} api. Change one of the two.")
         if api == OPENAI:
             _require_path(name, url)
-        by_server.setdefault(instance_key(url), {"url": url, "api": api, "api_key": _key(name, entry["api_key"])})
+        by_server.setdefault(instance_key(url), EndpointEntry(url, api, _key(name, entry.get("api_key"))))
     return list(by_server.values())
 
 
-def checked_judge(value: Any) -> dict[str, Any] | None:
+def checked_judge(value: Any) -> EndpointEntry | None:
     """The entry in evaluate_judge, or None when there is no judge."""
     name = "evaluate_judge"
     entry = convert(name, value or None, _JUDGE)
     if not (entry and any(entry.values())):
         return None
-    if not (entry["url"] and entry["model"]):
+    if not (entry.get("url") and entry.get("model")):
         raise InputError(f"{name} needs a url and a model.")
     url = _server_url(name, entry["url"])
     _require_path(name, url)
-    return {"url": url, "model": entry["model"].strip(), "api_key": _key(name, entry["api_key"])}
+    return EndpointEntry(url, OPENAI, _key(name, entry.get("api_key")), entry["model"].strip())
 
 
 def _server_url(name: str, url: str | None) -> str:

@@ -1,0 +1,55 @@
+"""The slot benchmark's progress lines."""
+
+from __future__ import annotations
+
+import time
+from collections.abc import Callable, Sequence
+
+from .._engine.job import Job
+from .._engine.model_run import ModelRun, Step
+from .._engine.workers import ServerWorker
+from .._text import duration
+from .._types.model import Measurement
+from .._types.task import CATEGORIES
+
+_QUIET_SECONDS = 30  # after which a line says that the run is still alive
+
+
+class Progress:
+    """A line when a model's first steps are done, and now and then in between."""
+
+    def __init__(self, job: Job, runs: Sequence[ModelRun], measure: Callable[[ModelRun], Measurement]) -> None:
+        self.job, self.runs, self.measure = job, runs, measure
+        self._announced: list[ModelRun] = []
+        self._started = self._last_line = time.monotonic()
+        self._seconds_done = 0.0  # in the steps' rough reckoning
+
+    def note(self, worker: ServerWorker, run: ModelRun, step: Step, racing: bool) -> None:
+        self._seconds_done += step.tokens / run.tokens_per_sec
+        if run not in self._announced and (run.problem or (not run.steps and len(run.working) == 1)):
+            self._announced.append(run)
+            heading = f"[{len(self._announced)}/{len(self.runs)}]"
+        elif time.monotonic() - self._last_line > _QUIET_SECONDS:
+            heading = "[race]" if run in self._announced else "[busy]"
+        else:
+            return
+        self._last_line = time.monotonic()
+        pace = (time.monotonic() - self._started) / max(self._seconds_done, 1e-9)
+        left = duration(sum(each.seconds_left() for each in self.runs) * min(pace, 2))
+        standing = f"failed, {run.problem}" if run.problem else _standing(self.measure(run))
+        close_calls = ", plus close calls" if racing else ""
+        self.job.say(f"{heading} {run.name} on {worker.url}: {standing}; about {left} left{close_calls}")
+
+
+def _standing(measured: Measurement) -> str:
+    speed = measured.speed.avg_tok_per_sec
+    parts = [f"{speed:.1f} tok/s" if speed else "no speed yet"]
+    if measured.screened_out:
+        return f"{parts[0]}, too slow to be worth more"
+    for category in CATEGORIES:
+        tally = measured.tally(category)
+        if measured.outcomes[category]:
+            parts.append(f"{category} {tally.passed}/{tally.asked}")
+        elif tally.form is not None:
+            parts.append(f"{category} {tally.form:.2f}")
+    return ", ".join(parts)

@@ -1,0 +1,79 @@
+"""An installed model, and what the slot benchmark measured of it."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from typing import Optional
+
+from .codec import inline
+
+
+@dataclass(frozen=True)
+class ModelInfo:
+    """One set of weights. The defaults describe a model of which only the name is known."""
+
+    name: str = ""
+    digest: Optional[str] = None  # of its manifest; None where the server vouches for none
+    weights: str = ""
+    other_names: list[str] = field(default_factory=list)
+    runner_names: list[str] = field(default_factory=list)  # all names, normalized, that may load these weights
+    named: bool = False  # in benchmark_models
+    size_gb: float = 0
+    ram_gb: float = 0
+    tier: str = "large"
+    family: str = ""
+    parameter_size: str = ""
+    quantization: str = ""
+    can_think: bool = False
+    num_ctx: Optional[int] = None
+    trained_context: Optional[int] = None
+    kv_bytes_per_token: int = 0
+
+
+@dataclass
+class Listing:
+    models: list[ModelInfo]  # to be measured
+    others: list[ModelInfo]  # which benchmark_models left out
+    set_aside: dict[str, str]  # name to reason
+
+
+@dataclass
+class Speed:
+    avg_tok_per_sec: float = 0
+    tok_per_sec_range: Optional[list[float]] = None
+    latency_ms: Optional[float] = None
+    latency_range_ms: Optional[list[float]] = None
+    prompt_tok_per_sec: Optional[float] = None
+    timed_on: list[str] = field(default_factory=list)
+
+
+@dataclass
+class Tally:
+    """A model's results in one category."""
+
+    form: Optional[float] = None
+    passed: int = 0
+    asked: int = 0
+    cut_off: int = 0
+    unmeasured: int = 0
+
+
+@dataclass
+class Measurement:
+    model: ModelInfo = inline(default_factory=ModelInfo)
+    speed: Speed = inline(default_factory=Speed)
+    coding: Tally = inline("coding_", default_factory=Tally)
+    general: Tally = inline("general_", default_factory=Tally)
+    outcomes: dict[str, str] = field(default_factory=dict)  # by category: PASS, FAIL or OPEN for each task
+    screened_out: bool = False
+    load_s: Optional[float] = None
+    resident_gb: Optional[float] = None
+    thinking: str = ""  # on, off, always, or empty for a model that does not think
+    measured: str = ""  # when
+    source: str = ""  # run, or where earlier figures were kept: host or selection
+
+    def tally(self, category: str) -> Tally:
+        return getattr(self, category)
+
+
+PASS, FAIL, OPEN = "1", "0", "-"
