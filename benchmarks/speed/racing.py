@@ -95,7 +95,7 @@ def _draw_fleet(population: Population, random: np.random.Generator) -> dict[str
         outcomes = {
             category: "".join(np.where(row, PASS, FAIL)) for category, row in zip(CATEGORIES, passes, strict=True)
         }
-        fleet[name] = Measurement(ModelInfo(name), speed, next(forms), next(forms), outcomes)
+        fleet[name] = Measurement(ModelInfo(name), speed, next(forms), next(forms), outcomes=outcomes)
     return fleet
 
 

@@ -11,6 +11,7 @@
 ## What 03_benchmark.yml measures. Empty lists mean all models, and the built-in suites.
 # benchmark_profile: verified
 # benchmark_models: []
+# benchmark_exclude: []
 # benchmark_suites: []
 # benchmark_skip_aliases: [coder-128k, coder-32k, coder-rotate, llama-family, gemma-family]
 # benchmark_num_predict: 500
@@ -26,10 +27,21 @@
 #   min_tokens_per_sec: 5.0
 #   min_quality_score: 0.6
 #   min_composite_score: 0.55
+# benchmark_weights: {quality: 0.45, speed: 0.30, latency: 0.25}
+# benchmark_needs: {}
+# benchmark_adopt: auto
 # benchmark_toks_norm_ceiling: 40
 # benchmark_coding_threshold: 0.10
 # benchmark_coding_patterns: [coder, codestral, codellama, starcoder, codegemma, devstral]
 # model_category_overrides: {}
+
+## Pins, for 03 and 04 alike: a model, or "none" to keep the slot empty
+# slot1_model: null
+# slot2_model: null
+# slot3_model: null
+# slot4_model: null
+# slot5_model: null
+# slot6_model: null
 
 ## Tiers, and timeouts in seconds
 # benchmark_small_max_gb: 10
@@ -42,9 +54,9 @@
 
 ## 04_models.yml: docs/serving.md
 # models_aliases: []
-# slot5_model: null
-# slot6_model: null
+# models_also_warm: []
 # models_keep_warm_service: true
+# status_metrics_file: null
 
 ## 02_instances.yml: docs/instances.md
 # instances_binary: ""
@@ -83,6 +95,7 @@
 
 ## report.yml: docs/output.md
 # report_file: null
+# report_adopt: false
 
 ## Examples
 # models_aliases:
@@ -91,5 +104,10 @@
 #   - {name: coder-rotate, slot: 6, num_ctx: 32768}
 #   - {name: llama-family, model: "llama3.2:3b", system: Answer kindly and in words that a child can follow.}
 #   - {name: gemma-family, model: "gemma3:12b-it-q4_K_M", system: Answer kindly and in words that a child can follow.}
+# models_also_warm:
+#   - {model: nomic-embed-text, instance: general}
+# benchmark_needs:
+#   coding: {tools: true, context: 32768, prompt_tokens: 4000, max_wait_s: 60}
+#   general: {vision: true}
 # model_category_overrides:
 #   "qwen3:14b": coding

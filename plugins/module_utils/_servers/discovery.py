@@ -68,6 +68,7 @@ def describe(entry: Installed, shown: Shown, settings: Settings) -> ModelInfo:
         family=entry.details.family,
         parameter_size=entry.details.parameter_size,
         quantization=entry.details.quantization_level,
+        capabilities=shown.capabilities,
         can_think="thinking" in shown.capabilities,
         num_ctx=shown.parameter("num_ctx"),
         trained_context=shown.trained_context,

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from fnmatch import fnmatchcase
+
 from .._types.model import ModelInfo
 
 OWN_NAMESPACE = "slotbench/"
@@ -20,6 +22,13 @@ def display(name: str) -> str:
 def normalize(name: str) -> str:
     """A key that is equal for all spellings of one name."""
     return display(name).lower()
+
+
+def matches(name: str, pattern: str) -> bool:
+    """Whether `pattern` is the name or a glob that covers it. A glob need not spell out the tag."""
+    return normalize(name) == normalize(pattern) or any(
+        fnmatchcase(normalize(name), glob) for glob in (pattern.lower(), f"{pattern.lower()}:*" * ("*" in pattern))
+    )
 
 
 def tag(name: str) -> str:

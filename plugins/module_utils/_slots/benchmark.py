@@ -123,8 +123,9 @@ class Benchmark(Run[BenchmarkResult]):
         asked = [(task.prompt, task.check, task.system, task.max_tokens) for task in (*FORM_TASKS, *self.tasks)]
         versions = sorted({each.client.version for each in self.instances})
         grader = GRADER_VERSION if settings.verified else ""
-        key = fingerprint(asked, settings.benchmark_num_predict, settings.benchmark_think, versions, grader)
-        return Basis(settings.benchmark_profile, sorted({task.suite for task in self.tasks}), key)
+        questions = fingerprint(asked, settings.benchmark_num_predict, settings.benchmark_think, grader)
+        suites = sorted({task.suite for task in self.tasks})
+        return Basis(settings.benchmark_profile, suites, fingerprint(questions, versions), questions)
 
     def _has_spare_cpu(self) -> bool:
         """Without one, our own streaming, grading and polling take their time from a model's."""

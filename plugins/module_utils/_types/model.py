@@ -24,6 +24,8 @@ class ModelInfo:
     family: str = ""
     parameter_size: str = ""
     quantization: str = ""
+    base: str = ""  # equal for the quantizations of one model; empty where that cannot be told
+    capabilities: list[str] = field(default_factory=list)
     can_think: bool = False
     num_ctx: Optional[int] = None
     trained_context: Optional[int] = None
@@ -64,10 +66,13 @@ class Measurement:
     speed: Speed = inline(default_factory=Speed)
     coding: Tally = inline("coding_", default_factory=Tally)
     general: Tally = inline("general_", default_factory=Tally)
+    tools: Tally = inline("tools_", default_factory=Tally)
+    waits: dict[str, float] = field(default_factory=dict)  # by category: seconds to the first token at prompt_tokens
     outcomes: dict[str, str] = field(default_factory=dict)  # by category: PASS, FAIL or OPEN for each task
     screened_out: bool = False
     load_s: Optional[float] = None
     resident_gb: Optional[float] = None
+    ran_on: str = ""  # "CPU", "GPU", or a split such as "60% GPU"; empty where it is not known
     thinking: str = ""  # on, off, always, or empty for a model that does not think
     measured: str = ""  # when
     source: str = ""  # run, or where earlier figures were kept: host or selection

@@ -42,6 +42,7 @@ class InstanceRecord(InstanceSummary):
     nodes: tuple[int, ...] = ()
     pinned: Optional[bool] = None
     used: bool = True
+    other_work: Optional[float] = None  # the share of its cores' time that went to other work during the run
     trial: Trial = field(default_factory=Trial)
 
 
@@ -110,6 +111,7 @@ class Outcome:
     adopted: bool
     failure: str
     needs_full_run: str
+    awaits_approval: bool = False
 
 
 @dataclass

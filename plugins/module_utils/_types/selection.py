@@ -18,6 +18,7 @@ class Basis:
     profile: str = "classic"
     suites: list[str] = field(default_factory=list)
     fingerprint: str = ""  # empty for the predecessor's figures
+    questions: str = ""  # the same without the server's version: equal where right answers can be compared
 
 
 @dataclass
@@ -51,6 +52,15 @@ class Rank:
 
 
 @dataclass
+class Wait:
+    """The time to the first token after a long prompt."""
+
+    prompt_tokens: int
+    seconds: float
+    measured: bool  # or else estimated from the speed at which short prompts were read
+
+
+@dataclass
 class SlotDecision:
     slot: int
     key: str
@@ -66,6 +76,20 @@ class SlotDecision:
     stand_in: bool = False
     too_close: bool = False
     memory_decided: bool = False
+    pinned: bool = False  # by slotN_model; all_metrics may then lack the model
+    kept_because: str = ""  # why a holder stays although this run could not judge it; all_metrics may lack it too
+    near_threshold: bool = False  # its quality is so near min_quality_score that it might lie on either side
+    context: Optional[int] = None  # to serve it with, where benchmark_needs has one
+    wait: Optional[Wait] = None
+
+
+@dataclass
+class Alternative:
+    """Who would hold the slots under other weights."""
+
+    title: str
+    option: str  # the -e that has that effect
+    holders: dict[str, str]  # by slot key
 
 
 @dataclass
@@ -90,6 +114,7 @@ class Selection(Stored):
     basis: Basis = field(default_factory=Basis)
     instances: list[InstanceSummary] = field(default_factory=list)
     decisions: list[SlotDecision] = field(default_factory=list)
+    alternatives: list[Alternative] = field(default_factory=list)
     coding_ranking: list[Rank] = field(default_factory=list)
     general_ranking: list[Rank] = field(default_factory=list)
     all_metrics: dict[str, Metrics] = field(default_factory=dict)
@@ -119,3 +144,4 @@ class Scored:
     notes: list[str]
     failure: str
     needs_full_run: str
+    awaits_approval: bool = False  # nothing is wrong, but benchmark_adopt is never

@@ -36,6 +36,35 @@ class Thresholds:
 
 
 @dataclass(frozen=True)
+class Weights:
+    quality: float = between(0.45, 0)
+    speed: float = between(0.30, 0)
+    latency: float = between(0.25, 0)
+
+    def scaled(self) -> Weights:
+        """To a sum of 1."""
+        total = self.quality + self.speed + self.latency
+        return Weights(self.quality / total, self.speed / total, self.latency / total)
+
+
+@dataclass(frozen=True)
+class Need:
+    """What the models of one category must have."""
+
+    tools: bool = False
+    vision: bool = False
+    context: Optional[int] = between(None, 512)
+    prompt_tokens: Optional[int] = positive(None)
+    max_wait_s: Optional[float] = positive(None)
+
+
+@dataclass(frozen=True)
+class AlsoWarm:
+    model: str
+    instance: str = "general"
+
+
+@dataclass(frozen=True)
 class AliasEntry:
     name: str
     slot: Optional[int] = None
@@ -55,6 +84,7 @@ class Settings:
 
     benchmark_profile: str = "verified"
     benchmark_models: list[str] = listing()
+    benchmark_exclude: list[str] = listing()
     benchmark_suites: list[str] = listing()
     benchmark_num_predict: int = positive(500)
     benchmark_think: bool = False
@@ -65,6 +95,9 @@ class Settings:
     benchmark_state_dir: str = "~/.local/state/slotbench"
 
     benchmark_thresholds: Thresholds = Thresholds()
+    benchmark_weights: Weights = Weights()
+    benchmark_needs: dict[str, Need] = field(default_factory=dict)
+    benchmark_adopt: str = "auto"
     benchmark_toks_norm_ceiling: float = positive(40)
     benchmark_coding_threshold: float = between(0.1, -1, 1)
     benchmark_coding_patterns: list[str] = listing(
@@ -84,9 +117,15 @@ class Settings:
     )
 
     models_aliases: list[AliasEntry] = listing()
+    slot1_model: Optional[str] = None
+    slot2_model: Optional[str] = None
+    slot3_model: Optional[str] = None
+    slot4_model: Optional[str] = None
     slot5_model: Optional[str] = None
     slot6_model: Optional[str] = None
+    models_also_warm: list[AlsoWarm] = listing()
     models_keep_warm_service: bool = True
+    status_metrics_file: Optional[str] = None
 
     @property
     def urls(self) -> dict[str, str]:
@@ -102,7 +141,11 @@ class Settings:
         return self.benchmark_profile == "verified"
 
     def pin(self, slot: int) -> Optional[str]:
-        return getattr(self, f"slot{slot}_model", None)
+        """A model's name, "none" for a slot that is to stay empty, or None."""
+        return getattr(self, f"slot{slot}_model")
+
+    def need(self, category: str) -> Need:
+        return self.benchmark_needs.get(category, Need())
 
 
 @dataclass(frozen=True)
@@ -135,6 +178,7 @@ class SummarySettings(Settings):
 @dataclass(frozen=True)
 class ReportSettings(Settings):
     report_file: Optional[str] = None
+    report_adopt: bool = False
 
 
 @dataclass(frozen=True)

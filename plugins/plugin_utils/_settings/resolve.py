@@ -15,7 +15,8 @@ from ansible.module_utils.common.arg_spec import ArgumentSpecValidator
 
 from ...module_utils._errors import InputError
 from ...module_utils._text import did_you_mean, excerpt
-from ...module_utils._types.codec import Json, decode
+from ...module_utils._types.codec import Json, ShapeError, decode
+from ...module_utils._types.layout import EMPTY, SLOTS
 from ...module_utils._types.settings import EvaluateSettings, ReportSettings, Settings, SummarySettings
 from .rules import check, checked_url
 
@@ -27,6 +28,7 @@ SETTINGS_OF_ROLE: dict[str, type[Settings]] = {
 }
 
 _NOTHING = ("", "~", "null", "none")
+_PINS = [f"slot{slot.number}_model" for slot in SLOTS]
 _YAML = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
 
 S = TypeVar("S", bound=Settings)
@@ -37,9 +39,13 @@ def resolve(kind: type[S], given: Mapping[str, object]) -> S:
     plain = json.loads(json.dumps(given, default=str))  # without Ansible's tags
     for name in plain.keys() - specs().keys():
         raise InputError(f"There is no setting {excerpt(name)}.{did_you_mean(name, specs())}")
-    converted = {name: convert(name, plain[name], specs()[name]) for name in names_of(kind) if name in plain}
-    values = {name: _tidied(name, value) for name, value in converted.items() if value is not None}
-    settings = decode(kind, values)
+    values = {
+        name: _tidied(name, convert(name, plain[name], specs()[name])) for name in names_of(kind) if name in plain
+    }
+    try:
+        settings = decode(kind, values)
+    except ShapeError as error:
+        raise InputError(f"{error}. To get its default, leave it out.") from error
     check(settings)
     return settings
 
@@ -49,18 +55,18 @@ def names_of(kind: type[Settings]) -> list[str]:
 
 
 def convert(name: str, value: Any, spec: Json) -> Any:
-    """`value` as the type that `spec` gives, without its empty keys. Text means what it would in YAML."""
+    """`value` as the type that `spec` gives. Text means what it would in YAML, and nothing is never the default."""
     if isinstance(value, str):
-        value = _from_text(value.strip(), spec)
+        value = _from_text(name, value.strip(), spec)
     if value is None:
-        return None
+        return {"list": [], "dict": None if spec.get("default") else {}}.get(spec["type"])
     if spec["type"] in ("int", "float") and isinstance(value, bool):
         raise InputError(f"{name} must be a number, not {value}.")
     result = ArgumentSpecValidator({name: spec}).validate({name: _without_nulls(value)})
     if result.error_messages:
         raise InputError(f"Bad value for {name}: {excerpt(result.error_messages[0], 400)}")
-    value = _without_nulls(result.validated_parameters[name])
-    return [item.strip() for item in value if item.strip()] if spec.get("elements") == "str" else value
+    converted = _with_nulls_of(value, _without_nulls(result.validated_parameters[name]))
+    return [item.strip() for item in converted if item.strip()] if spec.get("elements") == "str" else converted
 
 
 def misspellings(names: Iterable[str]) -> list[str]:
@@ -83,7 +89,9 @@ def specs() -> dict[str, Json]:
     return {name: spec for role in roles for name, spec in role.get("options", {}).items()}
 
 
-def _from_text(text: str, spec: Json) -> Any:
+def _from_text(name: str, text: str, spec: Json) -> Any:
+    if text.lower() == EMPTY and name in _PINS:
+        return EMPTY
     if text.lower() in _NOTHING:
         return None
     if spec["type"] in ("list", "dict") and text.startswith(("[", "{")):
@@ -98,7 +106,18 @@ def _without_nulls(value: Any) -> Any:
     return list(map(_without_nulls, value)) if isinstance(value, list) else value
 
 
+def _with_nulls_of(given: Any, converted: Any) -> Any:
+    """The validator cannot tell a key that was left empty from one that was left out."""
+    if not (isinstance(given, dict) and isinstance(converted, dict)):
+        return converted
+    return {**converted, **{key: _with_nulls_of(item, converted.get(key)) for key, item in given.items()}}
+
+
 def _tidied(name: str, value: Any) -> Any:
+    if value is None:
+        return "" if name == "summary_chat" else None
+    if name == "benchmark_needs":
+        return {category: need for category, need in value.items() if need}
     if name == "model_category_overrides":
         return {model: str(category).lower() for model, category in value.items()}
     return checked_url(name, value) if name.endswith("_url") else value

@@ -8,8 +8,9 @@ from typing import Any
 from urllib.parse import urlsplit
 
 from ...module_utils._errors import InputError
-from ...module_utils._servers.names import OWN_NAMESPACE, is_cloud, is_own_alias, normalize
+from ...module_utils._servers.names import OWN_NAMESPACE, is_cloud, is_own_alias, matches, normalize
 from ...module_utils._text import excerpt
+from ...module_utils._types.layout import EMPTY, SLOTS
 from ...module_utils._types.settings import LARGEST, Range, ReportSettings, Settings, SummarySettings
 from ...module_utils._types.task import CATEGORIES
 
@@ -19,6 +20,10 @@ _ALIAS_NAME = re.compile(r"(\w[\w.-]{0,79}/){0,2}\w[\w.-]{0,79}(:\w[\w.-]{0,79})
 def check(settings: Settings) -> None:
     _check_ranges(settings)
     _check_aliases(settings)
+    _check_pins(settings)
+    _check_needs(settings)
+    if not any(dataclasses.astuple(settings.benchmark_weights)):
+        raise InputError("benchmark_weights needs at least one weight above 0.")
     if settings.benchmark_small_max_gb > settings.benchmark_medium_max_gb:
         raise InputError("benchmark_small_max_gb must not be above benchmark_medium_max_gb.")
     for name, category in settings.model_category_overrides.items():
@@ -61,7 +66,8 @@ def _check_ranges(record: Any, prefix: str = "") -> None:
         value = getattr(record, field.name)
         if value is not None and "range" in field.metadata:
             require_within(prefix + field.name, value, field.metadata["range"])
-        for inner in filter(dataclasses.is_dataclass, value if isinstance(value, list) else [value]):
+        members = value.values() if isinstance(value, dict) else value if isinstance(value, list) else [value]
+        for inner in filter(dataclasses.is_dataclass, members):
             _check_ranges(inner, f"{prefix}{field.name}.")
 
 
@@ -77,3 +83,18 @@ def _check_aliases(settings: Settings) -> None:
             raise InputError(f"models_aliases lists {alias.name} twice.")
         if (alias.slot is None) == (not alias.model):
             raise InputError(f"models_aliases: {excerpt(alias.name)} needs either a slot or a model.")
+
+
+def _check_pins(settings: Settings) -> None:
+    for slot in SLOTS:
+        pin = settings.pin(slot.number)
+        if pin and pin != EMPTY and any(matches(pin, pattern) for pattern in settings.benchmark_exclude):
+            raise InputError(f"slot{slot.number}_model names {excerpt(pin)}, which benchmark_exclude leaves out.")
+
+
+def _check_needs(settings: Settings) -> None:
+    for category, need in settings.benchmark_needs.items():
+        if need.max_wait_s and not need.prompt_tokens:
+            raise InputError(f"benchmark_needs.{category} has max_wait_s, and so needs prompt_tokens too.")
+        if need.context and need.prompt_tokens and need.prompt_tokens >= need.context:
+            raise InputError(f"benchmark_needs.{category}: prompt_tokens must be less than context.")

@@ -1,6 +1,7 @@
 ---
 benchmark_profile: verified
 benchmark_models: []
+benchmark_exclude: []
 benchmark_suites: []
 benchmark_num_predict: 500
 benchmark_think: false
@@ -14,6 +15,9 @@ benchmark_thresholds:
   min_tokens_per_sec: 5.0
   min_quality_score: 0.6
   min_composite_score: 0.55
+benchmark_weights: {quality: 0.45, speed: 0.30, latency: 0.25}
+benchmark_needs: {}
+benchmark_adopt: auto
 benchmark_toks_norm_ceiling: 40
 benchmark_coding_threshold: 0.10
 benchmark_coding_patterns: [coder, codestral, codellama, starcoder, codegemma, devstral]

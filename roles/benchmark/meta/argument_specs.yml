@@ -11,6 +11,10 @@ argument_specs:
         description: Measure only these; other installed models keep their earlier figures.
         type: list
         elements: str
+      benchmark_exclude:
+        description: Names or globs of models that are neither measured nor given a slot.
+        type: list
+        elements: str
       benchmark_suites:
         description: Built-in suite names or suite files.
         type: list
@@ -39,6 +43,7 @@ argument_specs:
       benchmark_thresholds:
         description: What a model must reach. Keys that are left out keep their defaults.
         type: dict
+        default: {min_tokens_per_sec: 5.0, min_quality_score: 0.6, min_composite_score: 0.55}
         options:
           min_tokens_per_sec:
             description: Least speed for a slot.
@@ -49,6 +54,48 @@ argument_specs:
           min_composite_score:
             description: A slot's model below this is warned about.
             type: float
+      benchmark_weights:
+        description: What counts in a composite. Keys that are left out keep their defaults, and the sum is scaled to 1.
+        type: dict
+        default: {quality: 0.45, speed: 0.30, latency: 0.25}
+        options:
+          quality:
+            description: The weight of right answers.
+            type: float
+          speed:
+            description: The weight of tokens a second.
+            type: float
+          latency:
+            description: The weight of the time to the first token.
+            type: float
+      benchmark_needs:
+        description: What a model must have to hold a slot, by category.
+        type: dict
+        options:
+          coding: &need
+            description: The needs of this category's slots.
+            type: dict
+            options:
+              tools:
+                description: It must meet min_quality_score on the built-in tool-calling tasks.
+                type: bool
+              vision:
+                description: It must accept images.
+                type: bool
+              context:
+                description: It must be trained for this many tokens and fit at that size. It is measured and served so.
+                type: int
+              prompt_tokens:
+                description: The size of prompt for which the wait for the first token is given.
+                type: int
+              max_wait_s:
+                description: The longest wait for the first token after a prompt of prompt_tokens.
+                type: float
+          general: *need
+      benchmark_adopt:
+        description: Whether a run replaces model_selection.json. With auto it does, unless the run had a bad day.
+        type: str
+        choices: [auto, always, never]
       benchmark_toks_norm_ceiling:
         description: The speed in tok/s that earns the full speed score.
         type: float

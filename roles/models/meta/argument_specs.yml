@@ -25,11 +25,40 @@ argument_specs:
           system:
             description: Its system prompt.
             type: str
+      slot1_model:
+        description: The model that holds slot 1 whatever the benchmark finds, or none to keep the slot empty.
+        type: str
+      slot2_model:
+        description: The model that holds slot 2 whatever the benchmark finds, or none to keep the slot empty.
+        type: str
+      slot3_model:
+        description: The model that holds slot 3 whatever the benchmark finds, or none to keep the slot empty.
+        type: str
+      slot4_model:
+        description: The model that holds slot 4 whatever the benchmark finds, or none to keep the slot empty.
+        type: str
       slot5_model:
-        description: Serve this model in slot 5 instead of the selected one.
+        description: The model that holds slot 5 whatever the benchmark finds, or none to keep the slot empty.
         type: str
       slot6_model:
-        description: Serve this model in slot 6 instead of the selected one.
+        description: The model that holds slot 6 whatever the benchmark finds, or none to keep the slot empty.
+        type: str
+      models_also_warm:
+        description: Further models to keep warm beside the slots, such as an embedding model.
+        type: list
+        elements: dict
+        options:
+          model:
+            description: Its name.
+            type: str
+            required: true
+          instance:
+            description: The instance that holds it.
+            type: str
+            choices: [general, coding]
+            default: general
+      status_metrics_file:
+        description: A file on the host to which the keep-warm timer writes Prometheus metrics.
         type: str
       models_keep_warm_service:
         description: Under systemd, keep the slots warm across restarts.

@@ -1,2 +1,3 @@
 ---
 report_file: null
+report_adopt: false

@@ -5,7 +5,7 @@ import yaml
 
 from plugins.module_utils._errors import InputError
 from plugins.module_utils._types.codec import encode
-from plugins.module_utils._types.settings import Settings
+from plugins.module_utils._types.settings import AliasEntry, Need, Settings
 from plugins.plugin_utils._race_tasks import race_tasks
 from plugins.plugin_utils._settings.resolve import COLLECTION_ROOT, SETTINGS_OF_ROLE, misspellings, resolve, specs
 
@@ -35,6 +35,12 @@ def test_settings_have_the_defaults_of_the_roles(kind):
         ("benchmark_models", "a:1, b:2,", ["a:1", "b:2"]),
         ("benchmark_models", "['a:1', b]", ["a:1", "b"]),
         ("benchmark_models", "", []),
+        ("benchmark_skip_aliases", "none", []),
+        ("benchmark_coding_patterns", None, []),
+        ("slot5_model", "None", "none"),
+        ("slot5_model", "", None),
+        ("benchmark_needs", "{coding: {tools: yes}, general: null}", {"coding": Need(tools=True)}),
+        ("models_aliases", "[{name: a, model: b}]", [AliasEntry("a", model="b")]),
         ("model_category_overrides", "{a: coding}", {"a": "coding"}),
         ("ollama_general_url", "http://localhost:1/", "http://localhost:1"),
     ],
@@ -57,6 +63,16 @@ def test_partial_thresholds_keep_the_other_defaults():
         ("benchmark_small_timeout", "nan"),
         ("benchmark_small_timeout", True),
         ("benchmark_num_predict", 0),
+        ("benchmark_num_predict", "none"),
+        ("benchmark_results_dir", ""),
+        ("ollama_general_url", None),
+        ("benchmark_thresholds", "none"),
+        ("benchmark_thresholds", {"min_quality_score": None}),
+        ("benchmark_weights", {"quality": 0, "speed": 0, "latency": 0}),
+        ("benchmark_weights", {"speed": -1}),
+        ("benchmark_needs", {"coding": {"context": 1}}),
+        ("benchmark_needs", {"coding": {"max_wait_s": 9}}),
+        ("benchmark_needs", {"code": {"tools": True}}),
         ("benchmark_small_max_gb", 20),
         ("benchmark_profile", "quick"),
         ("benchmark_think", "perhaps"),
