@@ -70,7 +70,9 @@ def _mentions(options: list[str], text: str) -> list[Mention]:
         last = mentions[-1] if mentions else None
         if last and mention.start < last.end:
             continue
-        if last and _labels(last, mention, text):
+        if last and text[last.start : mention.start] == "A: ":  # for "Answer", or else the option's own label
+            mentions[-1] = mention._replace(start=last.start)
+        elif last and _labels(last, mention, text):
             same = options[last.value] in (options[mention.value], text[mention.start : mention.end])
             mentions[-1] = Mention(last.value if same else SEVERAL, last.start, mention.end)
         else:

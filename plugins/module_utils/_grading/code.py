@@ -11,7 +11,7 @@ from .._types.task import PASSED, WRONG, CaseResult, Check, Task, Verdict
 from . import sandbox, syntax
 from .programs import NoProgram, Program, extract_program
 from .scorer import MAX_REASON_CHARS, CheckError, Response
-from .settling import finished_part
+from .settling import up_to_closed_block
 from .versions import Role
 
 _OWN_CALL = re.compile(r"^check\(\w+\)[ \t]*$", re.MULTILINE)  # with which some published tests end
@@ -39,8 +39,8 @@ def grade_code(task: Task, response: Response) -> Verdict | None:
 
 def is_settled(task: Task, text: str) -> bool:
     """Whether the reply has closed a block with the function and all that it uses, and gone on to something else."""
-    head = finished_part(text)
-    if not head.endswith("```") or head.count("```") % 2:
+    head = up_to_closed_block(text)
+    if not head:
         return False
     try:
         program = _program(task, head, truncated=True)

@@ -18,10 +18,13 @@ _BOLD = re.compile(r"\*\*([^*\n]{0,80}[^*\n:])\*\*(?!:)")
 _BRACKETS = re.compile(r"(?<![\w√^/])\((?!or )[^()\n]{1,80}\)(?! ?[-+×*/^] ?[\d(])")
 _SUBORDINATE = re.compile(
     r"\b(?:because|since|as|which(?! (?:gives|equals|makes|leaves|simplifies|comes|is \S+\W*$))|followed by|compared"
-    r"|versus|(?:up|down) from|out of|instead of|rather than|[Cc]heck)\b"
+    r"|versus|(?:up|down) from|out of|instead of|rather than|i\.e|[Cc]heck)\b"
 )
+_CONDITION = re.compile(r"^\W*(?:If|Although|Though)\b.*?, ")
+_OTHER_UNIT = re.compile(r"(?<=\d) ([a-z]+),? or (?=[\d.,]+ ([a-z]+))")  # "2 hours, or 120 minutes" is no hedge
 _CONTRAST = re.compile(r",? (?:while|whereas|but) |, and |; ")
 _DENIED = re.compile(r"(?:\bnot|n't)(?: be)? [*-]{0,3}\d[\d,./]{0,60}|[\d.]{1,30}\*{0,2} is (?:wrong|incorrect|not)\b")
+_SETTING = re.compile(r"\W*(?:after|in|on|at|for|with|if|of|from)\b.*\d.*\d", re.IGNORECASE)  # "In 3 days she has 18"
 _LABEL = re.compile(r"-[a-z]|(?:st|nd|rd|th)\b")  # after the number of "a 5-cent coin" or "the 3rd day"
 
 
@@ -35,11 +38,11 @@ def parse_number(text: str) -> Fraction | None:
 def grade_number(task: Task, response: Response) -> Verdict | None:
     reader = _Reader(task.prompt)
     response = statements.after_retraction(response, lambda rest: reader.has_news(undressed(rest)))
-    statement = reader.marked(response)
+    statement, leads = reader.marked(response)
     if not statement and response.truncated:
         return None
     sentence = statement or reader.conclusion(response.text)
-    values = reader.values(sentence, leads=bool(statement))
+    values = reader.values(sentence, leads)
     if not values:
         return None
     if None in values:
@@ -68,19 +71,21 @@ class _Reader:
     def has_news(self, text: str) -> bool:
         return bool(self._news(quantities(text)))
 
-    def marked(self, response: Response) -> str:
-        """The last marked answer that gets straight to its number, and is no step of a calculation."""
+    def marked(self, response: Response) -> tuple[str, bool]:
+        """The last marked answer that opens no calculation, and whether it gets straight to its number."""
         for stated in statements.stated_answers(response):
             said = with_digits(undressed(stated.text))
             if stated.is_boxed:
-                said = re.sub(r"(?<=\d)!", "^!", said)  # a factorial, where no sentence ends
+                said = _as_formula(said)
             if not (found := quantities(said)):
                 continue
             words = re.findall(r"\w+", said[: found[0].start])
             is_step = "=" in _SUBORDINATE.split(_BRACKETS.sub("", said[found[0].end :]))[0]
-            if stated.is_final or (not is_step and len(words) <= (2 if self._news(found[:1]) else 1)):
-                return said
-        return ""
+            leads = len(words) <= (2 if self._news(found[:1]) else 1) and not _SETTING.match(said)
+            ends_working = "=" in response.text[: stated.start] and "=" not in response.text[stated.start :]
+            if stated.is_final or ends_working or (leads and not is_step):
+                return said, leads
+        return "", False
 
     def conclusion(self, text: str) -> str:
         """The sentence that holds the answer of a reply that marks none; of a list of numbers, all of it."""
@@ -129,6 +134,9 @@ class _Reader:
     def _main_clause(self, sentence: str, leads: bool) -> str:
         if quantities(outside := _BRACKETS.sub("", sentence)):
             sentence = outside
+        if self.has_news(consequence := _CONDITION.sub("", sentence)):
+            sentence = consequence
+        sentence = _OTHER_UNIT.sub(lambda found: " or " if found[1] == found[2] else f" {found[1]} as ", sentence)
         main = _SUBORDINATE.split(sentence)[0]
         if self.has_news(main) or (quantities(main) and (leads or not self.has_news(sentence))):
             sentence = main
@@ -141,6 +149,12 @@ class _Reader:
 
     def _relevance(self, sentence: str) -> int:
         return len(topic(sentence) & self.asked) + bool(CONCLUDING.match(sentence))
+
+
+def _as_formula(boxed: str) -> str:
+    """A box holds no sentence, so any sign in its result is mathematics, and makes an expression of its number."""
+    result = re.split("[=≈]", boxed)[-1].strip().removeprefix("+")
+    return re.sub(r"(?<=\d)(?!\d)", "^", result) if re.search(r"[!_∞+\\]", result) else re.sub(r"^- ", "-", boxed)
 
 
 def _is_bare(sentence: str) -> bool:

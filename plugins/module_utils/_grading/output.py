@@ -9,21 +9,24 @@ from . import statements
 from .blocks import fenced_blocks
 from .cleaning import unwrapped
 from .scorer import Response
-from .settling import finished_part, same_answer
+from .settling import same_answer, up_to_closed_block
 from .statements import READ_CHARS, SENTENCE_END
 
 _BLOCK = re.compile(r"\s*\0(\d+)\0")  # stands for a fenced block in the prose
 _SUBJECT = r"(?:it|this|(?:the|this|your) (?:\w+ ){0,2}(?:code|program|script|snippet)(?: snippet)?)"
 _ANNOUNCEMENT = re.compile(
     r"(?P<opens>(?:^|(?<=[.!] ))[#* ]{0,6}(?:(?:so|therefore|thus|hence),? )?"
-    rf"(?:(?:the |here is the )?(?:final |expected |printed |correct )?(?=output|answer)"
+    rf"(?:(?:(?:here(?:'s| is) )?the )?(?:final |expected |printed |correct )?(?=output|answer)"
     rf"|{_SUBJECT} (?:will |would )?))?"
     rf"\b(?:(?:output|result|answer)(?: of {_SUBJECT}| printed)? (?:is|will be|would be)\b:?"
     r"|(?:outputs?|prints?|printed|result|answer)\b[^\n:`]{0,60}:[*_]{0,3}(?=\s)"
     r"|output[* ]{0,3}$|(?:prints|outputs|(?<=will )print|(?<=will )output|(?<=would )print)\b(?: the following\.?)?)",
     re.IGNORECASE | re.MULTILINE,
 )
-_PROSE = re.compile(r"[-#*(\d. ]{0,6}(?:Explanation\b|Note\b|Here's\b|[A-Z][a-z']{0,20},?(?: \S{1,40}){3})")
+_PROSE = re.compile(
+    r"[-#*(\d. ]{0,6}(?:Explanation\b|Note\b|Here's\b|[A-Z][a-z']{0,20},?(?: \S{1,40}){2}(?: \S|(?<=[.!])))"
+    r"|[-*•] .*[`a-z]"
+)
 _DESCRIPTION = re.compile(r"(?:the|an?|each|every|all|its|out|two|three|both|only|whether) ")
 _SPAN = re.compile(r"(\*\*|`|\$|\")(?:(?!\1).){1,300}\1|\\\(.{1,300}?\\\)|“[^”]{1,300}”")
 _QUOTED = re.compile(r"([\"'])(.+)\1\.?|“(.+)”\.?", re.DOTALL)
@@ -46,8 +49,8 @@ def grade_output(task: Task, response: Response) -> Verdict | None:
 
 def is_settled(task: Task, text: str) -> bool:
     """Whether the reply has given a block of output, first or under that name, and gone on to something else."""
-    head = finished_part(text)
-    if not head.endswith("```") or head.count("```") % 2:
+    head = up_to_closed_block(text)
+    if not head:
         return False
     blocks = fenced_blocks(head)
     if not blocks or _repeats_code(blocks[-1].text, task.prompt):
@@ -70,47 +73,46 @@ class _Prediction:
         for block in fenced_blocks(text):
             prose.append(text[end : block.start])
             end = block.end
-            if _repeats_code(block.text, prompt):
-                self.comments = _COMMENT.findall(block.text)
-            elif block.text.strip() and (block.closed or not response.truncated):
+            printed = re.sub(r"(?m)^>>> .*\n?", "", block.text)
+            if _repeats_code(printed, prompt):
+                self.comments = _COMMENT.findall(printed[:READ_CHARS])
+            elif printed.strip() and (block.closed or not response.truncated):
                 prose.append(f"\0{len(self.blocks)}\0\n")
-                self.blocks.append(block.text)
+                self.blocks.append(printed)
         self.prose = "".join([*prose, text[end:]])[-4 * READ_CHARS :].strip(" ").lstrip()
 
     def readings(self) -> list[str]:
         """In order of trust: a box, a sentence about the output, the reply's opening, a passing mention, a block."""
         if boxes := [each.text for each in statements.stated_answers(self.response) if each.is_boxed]:
-            return _undecorated(boxes[0]) + _undecorated(re.sub(r"\\([{}_ %])", r"\1", boxes[0]))
+            return _undecorated(boxes[0])
         announced: list[str] = []
         mentioned: list[str] = []
         for found in list(_ANNOUNCEMENT.finditer(self.prose))[-20:]:
             rest = self.prose[found.end() :].lstrip(": ")
+            if self._is_output(found):
+                continue
             if _DESCRIPTION.match(rest) and not rest.startswith(self.expected_lines[0]):
                 mentioned = self._described(rest) or mentioned
             elif found["opens"] is not None:
                 announced = self._at(rest, in_sentence=True) or announced
             else:
                 mentioned = self._at(rest, in_sentence=True) or mentioned
-        first_line, _, rest = self.prose.partition("\n")
-        if self._is_prose(first_line) or (
-            first_line.rstrip("* ").endswith(":") and first_line not in self.expected_lines
-        ):
-            opening, fallback = (
-                [],
-                self._at(rest) if first_line.rstrip("* ").endswith(":") else self._described(self.prose),
-            )
-        else:
-            opening = fallback = self._at(self.prose)
-        if (
-            opening
-            and (not announced or _ANNOUNCEMENT.search(first_line))
-            and _lines(opening[0]).splitlines() == self.expected_lines
-        ):
-            return opening  # the output itself may read like an announcement
-        if _ANNOUNCEMENT.search(first_line):
-            opening = []
+        opening = self._opening()
         commented = ["\n".join(self.comments)] if self.comments else []
-        return announced or opening or mentioned or self.blocks[-1:] or commented or fallback or self._whole()
+        return announced or opening or mentioned or self.blocks[-1:] or commented or self._unannounced()
+
+    def _opening(self) -> list[str]:
+        line = self.prose.partition("\n")[0]
+        introduces = self._is_prose(line) or _ANNOUNCEMENT.search(line) or line.rstrip("* ").endswith(":")
+        return [] if introduces and line not in self.expected_lines else self._at(self.prose, in_sentence=True)
+
+    def _unannounced(self) -> list[str]:
+        """What follows a line of introduction, or a last paragraph that is no prose, or the end of a sentence."""
+        line, _, rest = self.prose.partition("\n")
+        if line.rstrip("* ").endswith(":"):
+            return self._at(rest)
+        last = self.prose.rpartition("\n\n")[2]
+        return self._at(last) if not self._is_prose(last) else self._described(self.prose) or self._at(self.prose)
 
     def _at(self, text: str, in_sentence: bool = False) -> list[str]:
         """The output that a text starts with: a block, or the lines before the next prose."""
@@ -138,18 +140,20 @@ class _Prediction:
         spans = [span for span in _SPAN.finditer(sentence) if not sentence[span.end() :].strip(".")]
         return _undecorated(spans[0][0]) if spans and not self.response.truncated else []
 
+    def _is_output(self, found: re.Match[str]) -> bool:
+        """Whether what reads like an announcement is a line that the code prints."""
+        return self.prose[self.prose.rfind("\n", 0, found.end()) + 1 :].partition("\n")[0] in self.expected_lines
+
     def _is_prose(self, line: str) -> bool:
         return bool(_PROSE.match(line)) and line.strip() not in self.expected_lines
-
-    def _whole(self) -> list[str]:
-        return [self.prose] if self.prose.strip() and not self.response.truncated else []
 
 
 def _undecorated(answer: str) -> list[str]:
     layers = unwrapped(answer)
     quoted = _QUOTED.fullmatch(layers[-1])
     each_line = re.sub(r"(?m)^(`|\*\*)(.+)\1 *$", r"\2", answer.strip())
-    return [answer.strip(), *layers, each_line, *(unwrapped(quoted[2] or quoted[3]) if quoted else ())]
+    typeset = re.sub(r" ?\\(?:q?quad|[ ,;]) ?", " ", re.sub(r"\\([{}_%])", r"\1", layers[-1]))
+    return [answer.strip(), *layers, each_line, typeset, *(unwrapped(quoted[2] or quoted[3]) if quoted else ())]
 
 
 def _repeats_code(block: str, prompt: str) -> bool:

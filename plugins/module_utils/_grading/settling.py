@@ -12,8 +12,8 @@ from .statements import MARKER
 # A model that changes its mind says so at once, so a few more words are read. A reply that just ends loses nothing.
 _FOLLOWING_CHARS = range(16, 80)
 _DOUBT = re.compile(
-    r"\b(?:wait|oops|whoops|hmm|oh|no|not|but|however|actually|sorry|hold|let|i|my|correct\w*|wrong|incorrect|fails?"
-    r"|mistake|bug|error|fix\w*|final|revised|updated|answer|or|off)\b|n't",
+    r"\b(?:wait|oops|whoops|hmm|oh|no|not|but|however|actually|sorry|hold|let|i|my|correct(?:ion)?|wrong|incorrect|fails?"
+    r"|mistake|bug|error|(?<!this )(?:corrected|fix\w*|revised|updated)|final|answer|or|off)\b|n't",
     re.IGNORECASE,
 )
 
@@ -22,6 +22,14 @@ def finished_part(text: str) -> str:
     """The reply up to the end of a line, if it has just gone on for a few words that cast no doubt on that line."""
     end = text.rfind("\n", max(len(text) - _FOLLOWING_CHARS.stop, 0), max(len(text) - _FOLLOWING_CHARS.start + 1, 0))
     return "" if end < 0 or _DOUBT.search(text, end) else text[:end].rstrip()
+
+
+def up_to_closed_block(text: str) -> str:
+    """The finished part, if it ends by closing a fence. Some models close it twice."""
+    head = finished_part(text)
+    if head.count("```") % 2:
+        head = head.removesuffix("\n```").rstrip()
+    return head if head.endswith("```") and head.count("```") % 2 == 0 else ""
 
 
 def ends_with_marked_answer(head: str) -> bool:

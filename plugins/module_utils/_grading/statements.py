@@ -58,14 +58,16 @@ _APPENDIX = re.compile(
 )
 _ASIDE = re.compile(
     r"\W{0,9}(?:note|n\.?b|p\.?s|for (?:comparison|reference|context)|by (?:the way|contrast)|in contrast|otherwise"
-    r"|indeed|(?:this|that|it) (?:matches|checks|confirms)|a common|(?:if|had)\b.*(?:\bwould|'d))\b|\(.*\)\W?$",
+    r"|indeed|(?:this|that|it) (?:matches|checks|confirms)|a common|let me know|feel free|(?:i )?hope"
+    r"|(?:if|had|with(?:out)?)\b.*(?:\bwould|'d))\b|\(.*\)\W?$",
     re.IGNORECASE,
 )
 FUNCTION_WORDS = frozenset(
     """a an the this that these those it its he she they we you i his her their our your my there here is are was were
     be been being am do does did has have had will would can could should may might must of in on at to for from by with
     as into about and or but so if then than not no yes what which who whom whose when where why how many much each
-    every all any one only just also now please reply give write name answer""".split()  # noqa: SIM905
+    every all any one only just also now while although though since because however therefore thus
+    please reply give write name answer""".split()  # noqa: SIM905
 )
 
 

@@ -18,11 +18,12 @@ from .words import answer_pattern, bare, normalized
 
 _ACCEPTED = 0
 _OPPOSITES = {"yes": "no", "no": "yes", "true": "false", "false": "true"}
-_NAME = r"[A-Z][a-z]{1,30}(?: [A-Z][a-z]{1,30}){0,2}"
+_NAME = rf"(?!(?i:{'|'.join(sorted(FUNCTION_WORDS))})\b)[A-Z][a-z]{{1,30}}(?: [A-Z][a-z]{{1,30}}){{0,2}}"
 # Where something that the task does not list is put forward: a name beside "is", or a short line of its own.
 _NAMED = re.compile(
     rf"(?:(?<=\bis )|(?<=\bwas )|(?<=\bbe )|(?<='s ))\*{{0,2}}({_NAME})"
     rf"|\b({_NAME})\*{{0,2}}(?: \([^()]{{1,40}}\))? (?:is|was) (?:the|an?|\w+ (?:of|than))\b"
+    rf"|\A\W{{0,4}}({_NAME})\W{{0,2}}, (?:(?:al)?though|not|near|because|\w+ of)\b"
 )
 _SHORT_LINE = re.compile(r"^(?:[-•] |\d\. )?(\w[\w'-]{0,30}(?: [\w'-]{1,30})?)\.?$", re.MULTILINE)
 _COURTESY = {
@@ -39,8 +40,10 @@ _COURTESY = {
     "solution",
 }
 # What makes a longer name or expression of an answer: "New York" is not "York", nor is "5 + x" 5.
-_PREFIX = re.compile(r"(?:\b(?:new|north|south|east|west)(?:ern)? |\w-|(?:[+×^√/]|\d ?[-*]) ?|(?<!\S)-)$", re.I)
-_SUFFIX = re.compile(r"-\w| ?[+×^√π]| ?[-*/] ?\d|/\w")
+_PREFIX = re.compile(r"(?:\b(?:new|north|south|east|west)(?:ern)? |\w[-/])$", re.IGNORECASE)
+_SUFFIX = re.compile(r"[-/]\w")
+_OPERATOR_BEFORE = re.compile(r"(?:(?:[+×^√/]|\d ?[-*]) ?|(?<!\S)-)$")
+_OPERATOR_AFTER = re.compile(r" ?[+×^√π]| ?[-*/] ?\d")
 _NEXT_WORD = re.compile(r" ([^\W\d]+)\*{0,2}(?:[.,;!\n]|$)")
 _PREVIOUS_WORD = re.compile(r"(?:^|\b(?:is|an?|the) |\*)([^\W\d]+)(?<!ly) $", re.IGNORECASE)
 
@@ -112,6 +115,8 @@ class _Finder:
     def _mention(self, match: re.Match[str]) -> Mention:
         before, after = match.string[max(match.start() - 40, 0) : match.start()], match.string[match.end() :][:40]
         is_part = bool(_PREFIX.search(before) or _SUFFIX.match(after))
+        if not re.search("[A-Za-z]{3}", match[0]):
+            is_part |= bool(_OPERATOR_BEFORE.search(before) or _OPERATOR_AFTER.match(after))
         if self.is_open and not match[0][-1].isdigit():
             neighbours = [_NEXT_WORD.match(after), None if self.is_name else _PREVIOUS_WORD.search(before)]
             is_part |= any(word and self._is_strange(word[1]) for word in neighbours)

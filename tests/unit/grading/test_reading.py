@@ -138,10 +138,17 @@ def test_an_expression_is_none_of_its_numbers():
         *("3^{10}", "3^2", "3²", "2^3", "e^3", "3 \\times 10^{8}", "3 \\cdot 7", "3 × 7", "3*7", "3 + 4", "3 - 1"),
         *("3x", "3x + 1", "x + 3", "3 + x", "3(x + 1)", "3:4", "3 \\pm 1", "\\log 3", "3\\ln 2", "\\frac{3}{x}"),
         *("(3, 4)", "3-4", "3e5", "\\frac{3}{\\sqrt{2}}", "3\\frac{1}{2}", "\\binom{3}{2}", "3 \\text{ or } 4"),
+        *("3 plus 7", "3 times pi", "3 squared", "the square root of 3", "x > 3", "3k", "3 cm or 4 cm"),
     ]
     frames = ("{}", "Answer: {}", "Answer: $\\boxed{{{}}}$", "So the side is ${}$.", "s = {}")
     replies = [frame.format(each) for each in expressions for frame in frames]
-    assert misread(task("How long is the side?", number=3), wrong=[*replies, "\\boxed{3!}"]) == []
+    assert (
+        misread(
+            task("How long is the side?", number=3),
+            wrong=[*replies, *(f"\\boxed{{{each}}}" for each in ("3!", "3_8", "- 3", "[3, \\infty)"))],
+        )
+        == []
+    )
 
 
 def test_a_number_with_a_unit_is_no_expression():
@@ -203,6 +210,12 @@ def test_the_number_that_a_reply_asserts():
         "{0} pages are left after the 3rd day.",
         "\\[\n290 - 51 = {0}\n\\]",
         '{{"answer": {0}}}',
+        "Final answer: After 51 of them, {0} pages remain.",
+        "290 - 51 = {0}\nAnswer: The reader still has {0} pages.\nIt takes 12 days at that pace.",
+        "{0} pages are left. With 60 read it would be 230.",
+        "That leaves {0} pages, or 12 chapters.",
+        "{0} pages are left.\n\nLet me know if you want 10 more problems!",
+        "If there were 240 left, 50 would be read, but there are {0}.",
     ]
     assert misread(asked, [reply.format(239) for reply in replies], [reply.format(249) for reply in replies]) == []
     wrong = ["249 are left. Check: 239 + 51 = 290.", "A: 239\nB: 51\nSo 188 are left.", "\\boxed{249} or \\boxed{239}"]
@@ -240,6 +253,7 @@ def test_the_name_that_a_reply_asserts(rivals):
         "Answer: {0}, ahead of {1}",
         "Answer: Compare each of their ages first. {1} is younger. So {0} is the oldest.",
         "Sure!\n{0}\nHope this helps!",
+        "{0}, although many think of {1}.",
     ]
     assert both_ways(asked, replies, "Carla", "Hugo", "Bruno") == []
     wrong = [
@@ -264,8 +278,12 @@ def test_a_premise_is_no_answer():
         "Tomorrow is {0} (today being {1}).",
         "Tomorrow is {0}. The day after that is {2}.",
         "Given that today is {1}, tomorrow is {0}.",
+        "If today is {1} tomorrow is {0}.",
+        "As today is {1}, the next day is {0}.",
     ]
     assert both_ways(asked, replies, "Thursday", "Wednesday", "Friday") == []
+    replies = ["{} is followed by {}.", "After {} comes {}.", "{} → {}"]
+    assert misread(asked, *([each.format(*DAYS[n : n + 2]) for each in replies] for n in (2, 3))) == []
 
 
 @pytest.mark.parametrize(
@@ -321,6 +339,7 @@ def test_the_option_that_a_reply_chooses(asked):
         *("{0}", "{0}.", "({0})", "{0})", "[{0}]", "{1}", "{0}. {1}", "**{0}) {1}**", "{1} ({0})", "Option {0}"),
         "Answer: {0}",
         "Answer: {1}",
+        "A: {0}",
         "The correct answer is **{0}. {1}**.",
         "The correct option is ({0}), as {3} is smaller.",
         "The answer is {0}. {3} is smaller.",
@@ -372,6 +391,12 @@ def test_the_output_that_a_reply_predicts():
         "{}\nThe loop skips the even numbers.",
         "At first the list is:\n```\n[1]\n```\nSo the output is:\n```\n{}\n```",
         "After one step the result is `[1]`. The final output is `{}`.",
+        "`{}` is printed.",
+        "{} (the odd squares)",
+        "{}\n\n- the loop skips `2`",
+        "The loop skips the even numbers.\n\n{}",
+        "```\n>>> print(xs)\n{}\n```",
+        "Sure! Here's the output:\n```\n{}\n```\nWithout the filter the output is `[1, 4, 9]`.",
         "### Output\n```text\n{}\n```",
         "```python\nxs = f()\nprint(xs)  # Output: {}\n```",
         "```python\nxs = f()\nprint(xs)\n```\n{}",
@@ -389,3 +414,9 @@ def test_the_examples_in_the_docs():
     verdicts = [grade(task("How many are left?", **yaml.safe_load(check)), reply).status for check, reply, _ in rows]
     assert len(rows) > 5
     assert verdicts == [status for _, _, status in rows]
+
+
+def test_the_closest_answer_to_the_question_counts():
+    asked = task("Toaster, sold out. Blender. Which is the cheapest in stock?", text="Blender", **{"not": ["Toaster"]})
+    reply = "{1} ($15) is the cheapest, but it's sold out. The next cheapest in stock is the {0} at $19."
+    assert both_ways(asked, [reply], "Blender", "Toaster") == []

@@ -22,6 +22,7 @@ def cut(check, reply):
     ("check", "reply"),
     [
         (CODE, RIGHT),
+        (CODE, f"{RIGHT}```\nThis revised function returns a number."),
         (CODE, f"{BUGGY}Oops, that is off by one. Here it is again:\n{RIGHT}"),
         (CODE, f"A common mistake is:\n{BUGGY}The way to write it is like so:\n{RIGHT}"),
         (CODE, "```python\ndef f():\n    return g()\n```\nThe helper goes beside it:\n```python\ng = lambda: 1\n```\n"),
