@@ -14,7 +14,10 @@
           ansible.builtin.import_role:
             name: slotbench.ollama.report
             rolespec_validate: false
+          vars:
+            report_run: "{{ benchmark_measured.run | default(none) }}"
+            report_scored: "{{ benchmark_scored }}"
       always:
         - name: Sum up the hosts
-          slotbench.ollama.list_outcomes:
+          slotbench.ollama.__private.list_outcomes:
           run_once: true  # noqa: run-once[task]

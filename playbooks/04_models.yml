@@ -11,5 +11,5 @@
             rolespec_validate: false  # check_settings validates, and also converts text
       always:
         - name: Sum up the hosts
-          slotbench.ollama.list_outcomes:
+          slotbench.ollama.__private.list_outcomes:
           run_once: true  # noqa: run-once[task]

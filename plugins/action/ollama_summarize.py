@@ -14,7 +14,7 @@ from ..module_utils._types.codec import Json, decode
 from ..module_utils._types.settings import SummarySettings
 from ..module_utils._types.summary import SummaryBegan, SummaryEnded, SummaryMade, SummaryPayload
 from ..modules.ollama_summarize import ARGUMENT_SPEC, start
-from ..plugin_utils._action import Action, plain
+from ..plugin_utils._action import POLL_JOB, Action, plain
 from ..plugin_utils._chats.reader import read_chat
 from ..plugin_utils._reports.publish import path_line, publish
 from ..plugin_utils._reports.records import save_record
@@ -55,7 +55,7 @@ class ActionModule(Action):
         """With a tunnel the worker runs here, whatever the inventory says of connections."""
         if not self.given.summary_url:
             return super().call(module, arguments)
-        if module == "poll_job":
+        if module == POLL_JOB:
             return {"news": poll_job(arguments["job"], arguments["seen"])}
         return start(plain(arguments), self._task.check_mode)
 

@@ -48,7 +48,7 @@ upkeep:
   type: str
   returned: success
 units:
-  description: The options for M(slotbench.ollama.ollama_keep_warm).
+  description: The options for M(slotbench.ollama.__private.ollama_keep_warm).
   type: dict
   returned: success
 """

@@ -26,6 +26,8 @@ from ..module_utils._types.settings import Settings
 from ._settings.resolve import resolve
 
 GROUP = "ollama_servers"
+ROLE_OUTPUTS = ("benchmark_measured", "benchmark_scored")  # what the roles register for a play to use
+POLL_JOB = "__private.poll_job"
 
 S = TypeVar("S", bound=Settings)
 
@@ -158,7 +160,7 @@ class Action(ActionBase):
         seen = 0
         news: Json = {}
         while not news.keys() & {"result", "error", "gone"}:
-            news = json.loads(self._call_patiently("poll_job", {"job": job, "seen": seen})["news"])
+            news = json.loads(self._call_patiently(POLL_JOB, {"job": job, "seen": seen})["news"])
             _exit_if_orphaned()
             seen += len(news["events"])
             for event in news["events"]:

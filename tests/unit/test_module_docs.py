@@ -10,13 +10,14 @@ import yaml
 
 from benchmarks.stage import ROOT, Stage
 
-MODULES = sorted(path.stem for path in (ROOT / "plugins" / "modules").glob("*.py"))
+FOLDER = ROOT / "plugins" / "modules"
+MODULES = sorted(".".join(path.relative_to(FOLDER).with_suffix("").parts) for path in FOLDER.rglob("*.py"))
 
 
 def ansible_doc(kind, names):
     command = ["ansible-doc", "--json", "--type", kind, *(f"slotbench.ollama.{name}" for name in names)]
     done = subprocess.run(command, env=Stage(Path()).env, stdin=subprocess.DEVNULL, capture_output=True, check=True)
-    return {name.rpartition(".")[2]: page for name, page in json.loads(done.stdout).items()}
+    return {name.removeprefix("slotbench.ollama."): page for name, page in json.loads(done.stdout).items()}
 
 
 @pytest.fixture(scope="module")

@@ -31,3 +31,16 @@ benchmark_medium_timeout: 900
 benchmark_large_timeout: 1200
 benchmark_load_timeout: 900
 benchmark_skip_aliases: [coder-128k, coder-32k, coder-rotate, llama-family, gemma-family]
+
+# Shared with other roles.
+ollama_general_url: http://127.0.0.1:11434
+ollama_coding_url: http://127.0.0.1:11435
+ollama_api_key: null
+ollama_num_thread: null
+ollama_instance_memory_gb: null
+slot1_model: null
+slot2_model: null
+slot3_model: null
+slot4_model: null
+slot5_model: null
+slot6_model: null

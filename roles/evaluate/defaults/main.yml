@@ -8,3 +8,10 @@ evaluate_top_p: null
 evaluate_top_k: null
 evaluate_repeat_penalty: 1.0
 evaluate_seed: 42
+
+# Shared with other roles.
+ollama_general_url: http://127.0.0.1:11434
+ollama_coding_url: http://127.0.0.1:11435
+ollama_api_key: null
+ollama_num_thread: null
+ollama_instance_memory_gb: null

@@ -6,10 +6,12 @@ argument_specs:
       benchmark_runs:
         description: Times that each task is asked. With more than one, the first is warm-up and is not counted.
         type: int
+        default: 4
       evaluate_endpoints:
         description: Entries of url, api (ollama or openai) and api_key. By default the two instances.
         type: list
         elements: raw
+        default: []
         no_log: true
       evaluate_judge:
         description: The url (OpenAI-compatible), model and api_key of a judge. By default there is none.
@@ -30,6 +32,26 @@ argument_specs:
       evaluate_repeat_penalty:
         description: On Ollama's own API. The default of 1 is no penalty, as in published figures.
         type: float
+        default: 1.0
       evaluate_seed:
         description: The seed of the first run. Each further run takes the next number.
         type: int
+        default: 42
+      ollama_general_url:
+        description: The instance on node 1, as seen from the host.
+        type: str
+        default: http://127.0.0.1:11434
+      ollama_coding_url:
+        description: The instance on node 0. The same value as ollama_general_url means one instance.
+        type: str
+        default: http://127.0.0.1:11435
+      ollama_api_key:
+        description: Bearer token for a proxy in front of Ollama.
+        type: str
+        no_log: true
+      ollama_num_thread:
+        description: The thread count that fits each instance. Detected by default.
+        type: int
+      ollama_instance_memory_gb:
+        description: Memory for each instance's models, in GB. Detected by default.
+        type: float

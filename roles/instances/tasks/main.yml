@@ -6,8 +6,8 @@
       become: true
       check_mode: false
       changed_when: false
-      register: instances_uid
-      failed_when: instances_uid.stdout | default('') != '0'
+      register: __instances_uid
+      failed_when: __instances_uid.stdout | default('') != '0'
   rescue:
     - name: Say how to get privilege
       ansible.builtin.fail:
@@ -17,7 +17,7 @@
   become: true
   block:
     - name: Plan the instances
-      slotbench.ollama.ollama_instance_plan:
+      slotbench.ollama.__private.ollama_instance_plan:
         binary: "{{ instances_binary }}"
         user: "{{ instances_user }}"
         models_dir: "{{ instances_models_dir }}"
@@ -26,17 +26,17 @@
         max_loaded_models: "{{ instances_max_loaded_models }}"
         environment: "{{ instances_environment }}"
         unit_dir: "{{ instances_unit_dir }}"
-      register: instances_plan
+      register: __instances_plan
 
     - name: Retire the services of an earlier layout
       ansible.builtin.include_tasks: retire.yml
-      when: instances_plan.retired_units is truthy
+      when: __instances_plan.retired_units is truthy
 
     - name: Create the account
       ansible.builtin.user:
-        name: "{{ instances_plan.account.name }}"
-        home: "{{ instances_plan.account.home }}"
-        shell: "{{ instances_plan.account.shell }}"
+        name: "{{ __instances_plan.account.name }}"
+        home: "{{ __instances_plan.account.home }}"
+        shell: "{{ __instances_plan.account.shell }}"
         system: true
         create_home: false
 
@@ -46,7 +46,7 @@
         state: directory
         owner: "{{ item.owner | default(omit) }}"
         mode: "0755"
-      loop: "{{ instances_plan.folders }}"
+      loop: "{{ __instances_plan.folders }}"
       loop_control:
         label: "{{ item.path }}"
 
@@ -55,7 +55,7 @@
         dest: "{{ item.key }}"
         content: "{{ item.value }}"
         mode: "0644"
-      loop: "{{ instances_plan.files | dict2items }}"
+      loop: "{{ __instances_plan.files | dict2items }}"
       loop_control:
         label: "{{ item.key }}"
 
@@ -66,7 +66,7 @@
         enabled: true
         daemon_reload: true
       when: item.installed or not ansible_check_mode
-      loop: "{{ instances_plan.instances }}"
+      loop: "{{ __instances_plan.instances }}"
       loop_control:
         label: "{{ item.unit }}"
 
@@ -79,7 +79,7 @@
         port: "{{ item.port }}"
         timeout: 60
         msg: "{{ item.unit }} does not listen at {{ item.url }}. 'journalctl -u {{ item.unit }}' says why."
-      loop: "{{ instances_plan.instances }}"
+      loop: "{{ __instances_plan.instances }}"
       loop_control:
         label: "{{ item.unit }}"
 
@@ -88,10 +88,10 @@
         url: "{{ item }}/api/version"
         use_proxy: false
         timeout: 60
-      loop: "{{ instances_plan.instances | map(attribute='url') }}"
+      loop: "{{ __instances_plan.instances | map(attribute='url') }}"
 
 - name: Show the instances
   ansible.builtin.debug:
     msg:
-      instances: "{{ instances_plan.instances | map(attribute='summary') }}"
-      models: "{{ instances_plan.models_dir }}"
+      instances: "{{ __instances_plan.instances | map(attribute='summary') }}"
+      models: "{{ __instances_plan.models_dir }}"

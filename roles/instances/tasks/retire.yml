@@ -4,10 +4,10 @@
     name: "{{ item }}"
     state: stopped
     enabled: false
-  loop: "{{ instances_plan.retired_units }}"
+  loop: "{{ __instances_plan.retired_units }}"
 
 - name: Remove their files
   ansible.builtin.file:
     path: "{{ item }}"
     state: absent
-  loop: "{{ instances_plan.retired_files }}"
+  loop: "{{ __instances_plan.retired_files }}"

@@ -7,6 +7,7 @@ argument_specs:
         description: Modelfile aliases to create, each on a slot's model or on a named one.
         type: list
         elements: dict
+        default: []
         options:
           name:
             description: The alias.
@@ -47,6 +48,7 @@ argument_specs:
         description: Further models to keep warm beside the slots, such as an embedding model.
         type: list
         elements: dict
+        default: []
         options:
           model:
             description: Its name.
@@ -63,3 +65,34 @@ argument_specs:
       models_keep_warm_service:
         description: Under systemd, keep the slots warm across restarts.
         type: bool
+        default: true
+      ollama_general_url:
+        description: The instance on node 1, as seen from the host.
+        type: str
+        default: http://127.0.0.1:11434
+      ollama_coding_url:
+        description: The instance on node 0. The same value as ollama_general_url means one instance.
+        type: str
+        default: http://127.0.0.1:11435
+      ollama_api_key:
+        description: Bearer token for a proxy in front of Ollama.
+        type: str
+        no_log: true
+      ollama_num_thread:
+        description: The thread count that fits each instance. Detected by default.
+        type: int
+      ollama_instance_memory_gb:
+        description: Memory for each instance's models, in GB. Detected by default.
+        type: float
+      benchmark_results_dir:
+        description: Folder on the controller for reports and the selection.
+        type: str
+        default: benchmarks/results
+      benchmark_state_dir:
+        description: Folder on the host for stored replies.
+        type: str
+        default: ~/.local/state/slotbench
+      benchmark_load_timeout:
+        description: Seconds for loading a model.
+        type: float
+        default: 900

@@ -1,18 +1,23 @@
 ---
-- name: Prepare
+- name: Check the settings
+  slotbench.ollama.__private.check_settings:
+  register: __models_checked
+
+- name: Give the host what it needs
   ansible.builtin.import_role:
-    name: slotbench.ollama.common
-    rolespec_validate: false  # check_settings validates, and also converts text
+    name: slotbench.ollama._common
+  vars:
+    __common_needs: [requests]
 
 - name: Pull and warm the slots
   slotbench.ollama.ollama_slots:
-    selection: "{{ __common_checked.results_dir }}/model_selection.json"
+    selection: "{{ __models_checked.results_dir }}/model_selection.json"
     api_key: "{{ ollama_api_key }}"
-    settings: "{{ __common_checked.settings }}"
+    settings: "{{ __models_checked.settings }}"
   register: __models_served
 
 - name: Set the keep-warm timer
-  slotbench.ollama.ollama_keep_warm:
+  slotbench.ollama.__private.ollama_keep_warm:
     state: "{{ __models_served.units.state }}"
     plan: "{{ __models_served.units.plan }}"
     python: "{{ __models_served.units.python }}"
@@ -22,6 +27,6 @@
   ignore_errors: true  # a password is no proof of privilege, and the slots are warm either way
 
 - name: Show the slots
-  slotbench.ollama.show_slots:
+  slotbench.ollama.__private.show_slots:
     summary: "{{ __models_served.summary }}"
     upkeep: "{{ 'The keep-warm timer could not be set; see above.' if __models_timer is failed else __models_served.upkeep }}"

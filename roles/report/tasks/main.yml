@@ -1,7 +1,11 @@
 ---
+- name: Check the settings
+  slotbench.ollama.__private.check_settings:
+  register: __report_checked
+
 - name: Write the reports and the selection
-  slotbench.ollama.write_report:
-    run: "{{ __benchmark_measured.run | default(omit) }}"
-    scored: "{{ __benchmark_scored }}"
-    results_dir: "{{ __common_checked.results_dir }}"
+  slotbench.ollama.__private.write_report:
+    run: "{{ report_run }}"
+    scored: "{{ report_scored }}"
+    results_dir: "{{ __report_checked.results_dir }}"
   register: __report_written

@@ -11,3 +11,10 @@ summary_skip_current: false
 summary_results_dir: bench-out
 summary_omit_text: false
 summary_candidates: 40
+
+# Shared with other roles.
+ollama_general_url: http://127.0.0.1:11434
+ollama_coding_url: http://127.0.0.1:11435
+ollama_api_key: null
+ollama_num_thread: null
+ollama_instance_memory_gb: null

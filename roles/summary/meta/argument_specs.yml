@@ -12,12 +12,14 @@ argument_specs:
       summary_runs:
         description: Runs for each model and prompt.
         type: int
+        default: 2
       summary_threads:
         description: The num_thread of each request. By default what the instance is served with.
         type: int
       summary_max_context:
         description: The largest context in tokens. The oldest messages that do not fit it are dropped.
         type: int
+        default: 8192
       summary_facts:
         description: A JSON file of facts that a summary should state.
         type: str
@@ -30,12 +32,34 @@ argument_specs:
       summary_skip_current:
         description: Run only the prompts of summary_prompts_dir.
         type: bool
+        default: false
       summary_results_dir:
         description: Folder on the controller for the results.
         type: str
+        default: bench-out
       summary_omit_text:
         description: Keep chat and model text out of every file.
         type: bool
+        default: false
       summary_candidates:
         description: The most facts that suggest_facts.yml proposes.
         type: int
+        default: 40
+      ollama_general_url:
+        description: The instance on node 1, as seen from the host.
+        type: str
+        default: http://127.0.0.1:11434
+      ollama_coding_url:
+        description: The instance on node 0. The same value as ollama_general_url means one instance.
+        type: str
+        default: http://127.0.0.1:11435
+      ollama_api_key:
+        description: Bearer token for a proxy in front of Ollama.
+        type: str
+        no_log: true
+      ollama_num_thread:
+        description: The thread count that fits each instance. Detected by default.
+        type: int
+      ollama_instance_memory_gb:
+        description: Memory for each instance's models, in GB. Detected by default.
+        type: float

@@ -22,7 +22,7 @@ options:
 
 EXAMPLES = r"""
 - name: Fetch a worker's first events
-  slotbench.ollama.poll_job:
+  slotbench.ollama.__private.poll_job:
     job: "{{ started.job }}"
 """
 
@@ -33,8 +33,8 @@ news:
   returned: success
 """
 
-from ..module_utils._engine.job import poll_job
-from ..module_utils._module import run_module
+from ...module_utils._engine.job import poll_job
+from ...module_utils._module import run_module
 
 ARGUMENT_SPEC = {"job": {"type": "str", "required": True}, "seen": {"type": "int", "default": 0}}
 

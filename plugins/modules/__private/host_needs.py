@@ -25,7 +25,7 @@ options:
 
 EXAMPLES = r"""
 - name: See what the host lacks
-  slotbench.ollama.host_needs:
+  slotbench.ollama.__private.host_needs:
     needs: [requests, numpy, bubblewrap]
   register: lacking
 """
@@ -42,8 +42,8 @@ command:
   returned: success
 """
 
-from ..module_utils._module import run_module
-from ..module_utils._requirements import packages_to_install
+from ...module_utils._module import run_module
+from ...module_utils._requirements import packages_to_install
 
 ARGUMENT_SPEC = {
     "needs": {"type": "list", "elements": "str", "choices": ["requests", "numpy", "bubblewrap"], "required": True},

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from ..module_utils._types.codec import Json
-from ..plugin_utils._action import Action
+from ...module_utils._types.codec import Json
+from ...plugin_utils._action import Action
 
 
 class ActionModule(Action):

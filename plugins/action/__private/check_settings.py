@@ -8,27 +8,27 @@ from typing import Any
 from ansible.errors import AnsibleError
 from ansible.utils.display import Display
 
-from ..module_utils._errors import InputError
-from ..module_utils._types.codec import Json, encode
-from ..module_utils._types.settings import Settings
-from ..plugin_utils._action import GROUP, Action
-from ..plugin_utils._settings.folders import output_folder
-from ..plugin_utils._settings.resolve import SETTINGS_OF_ROLE, misspellings, names_of, resolve
+from ...module_utils._errors import InputError
+from ...module_utils._types.codec import Json, encode
+from ...module_utils._types.settings import Settings
+from ...plugin_utils._action import GROUP, ROLE_OUTPUTS, Action
+from ...plugin_utils._settings.folders import output_folder
+from ...plugin_utils._settings.resolve import SETTINGS_OF_ROLE, misspellings, names_of, resolve
 
 
 class ActionModule(Action):
     argument_spec = {
-        "roles": {"type": "list", "elements": "str", "default": []},
+        "role": {"type": "str"},
         "writes_results": {"type": "bool", "default": False},
     }
     _requires_connection = False
 
     def act(self, options: Json) -> Json:
-        for warning in misspellings(self.task_vars):
+        for warning in misspellings(self.task_vars.keys() - ROLE_OUTPUTS):
             Display().warning(warning)
         if GROUP not in self.task_vars["groups"] and self.task_vars["inventory_hostname"] == "localhost":
             self._mind_other_hosts()
-        kind = SETTINGS_OF_ROLE.get(next(iter(options["roles"]), ""), Settings)
+        kind = SETTINGS_OF_ROLE.get(options["role"], Settings)
         settings = resolve(kind, {name: self._value(name) for name in names_of(kind) if name in self.task_vars})
         folder = output_folder(settings.benchmark_results_dir, Settings.benchmark_results_dir)
         existing = next(path for path in (folder, *folder.parents) if os.path.lexists(path))

@@ -4,8 +4,8 @@ DOCUMENTATION = r"""
 module: install_needs
 short_description: Install the packages that the host lacks for this collection
 description:
-  - Hands what M(slotbench.ollama.host_needs) found to M(ansible.builtin.package). With nothing to install it does not
-    contact the host, so it needs no privilege.
+  - Hands what M(slotbench.ollama.__private.host_needs) found to M(ansible.builtin.package). With nothing to install
+    it does not contact the host, so it needs no privilege.
   - If only the sandbox cannot be installed it warns, since a benchmark can go on without one.
 author: slotbench maintainers
 options:
@@ -22,7 +22,7 @@ options:
 
 EXAMPLES = r"""
 - name: Install what the host lacks
-  slotbench.ollama.install_needs:
+  slotbench.ollama.__private.install_needs:
     packages: "{{ lacking.packages }}"
     command: "{{ lacking.command }}"
   become: true

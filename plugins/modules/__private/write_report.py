@@ -23,7 +23,7 @@ options:
 
 EXAMPLES = r"""
 - name: Write the reports and the selection
-  slotbench.ollama.write_report:
+  slotbench.ollama.__private.write_report:
     run: "{{ bench.run }}"
     scored: "{{ scored }}"
     results_dir: results

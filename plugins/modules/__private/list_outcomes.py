@@ -20,7 +20,7 @@ EXAMPLES = r"""
       loop: [benchmark, report]
   always:
     - name: Sum up the hosts
-      slotbench.ollama.list_outcomes:
+      slotbench.ollama.__private.list_outcomes:
       run_once: true
 """
 

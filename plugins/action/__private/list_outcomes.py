@@ -4,12 +4,12 @@ from __future__ import annotations
 
 from ansible.utils.display import Display
 
-from ..module_utils._types.codec import Json
-from ..plugin_utils._action import Action
-from ..plugin_utils._reports.fleet import fleet_table
+from ...module_utils._types.codec import Json
+from ...plugin_utils._action import ROLE_OUTPUTS, Action
+from ...plugin_utils._reports.fleet import fleet_table
 
 # Ansible keeps a failed or unreachable host's registered results, and has no other record of the cause.
-_REGISTERED = ("__common_", "__benchmark_", "__report_", "__models_")
+_REGISTERED = ("__common_", "__benchmark_", "__report_", "__models_", *ROLE_OUTPUTS)
 
 
 class ActionModule(Action):

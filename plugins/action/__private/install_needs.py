@@ -5,11 +5,11 @@ from __future__ import annotations
 from ansible.errors import AnsibleError
 from ansible.utils.display import Display
 
-from ..module_utils._errors import SlotbenchError
-from ..module_utils._requirements import SANDBOX
-from ..module_utils._text import excerpt
-from ..module_utils._types.codec import Json
-from ..plugin_utils._action import Action
+from ...module_utils._errors import SlotbenchError
+from ...module_utils._requirements import SANDBOX
+from ...module_utils._text import excerpt
+from ...module_utils._types.codec import Json
+from ...plugin_utils._action import Action
 
 
 class ActionModule(Action):

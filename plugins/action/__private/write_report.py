@@ -6,11 +6,11 @@ from pathlib import Path
 
 from ansible.utils.display import Display
 
-from ..module_utils._errors import InputError, SlotbenchError
-from ..module_utils._text import printable
-from ..module_utils._types.codec import Json
-from ..plugin_utils._action import Action, plain
-from ..plugin_utils._reports.benchmark.conclusion import conclude
+from ...module_utils._errors import InputError, SlotbenchError
+from ...module_utils._text import printable
+from ...module_utils._types.codec import Json
+from ...plugin_utils._action import Action, plain
+from ...plugin_utils._reports.benchmark.conclusion import conclude
 
 
 class ActionModule(Action):

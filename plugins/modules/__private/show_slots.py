@@ -19,7 +19,7 @@ options:
 
 EXAMPLES = r"""
 - name: Show the names to call
-  slotbench.ollama.show_slots:
+  slotbench.ollama.__private.show_slots:
     summary: "{{ served.summary }}"
 """
 

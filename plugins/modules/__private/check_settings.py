@@ -8,11 +8,9 @@ description:
   - Fails on a bad value, naming the variable, and warns of a misspelt name. It runs on the controller.
 author: slotbench maintainers
 options:
-  roles:
-    description: Roles whose variables are wanted, beyond those of C(common), C(benchmark) and C(models).
-    type: list
-    elements: str
-    default: []
+  role:
+    description: The role whose variables are wanted, beyond those of C(benchmark) and C(models).
+    type: str
   writes_results:
     description: Whether to require that C(benchmark_results_dir) can be written.
     type: bool
@@ -21,7 +19,7 @@ options:
 
 EXAMPLES = r"""
 - name: Check the settings
-  slotbench.ollama.check_settings:
+  slotbench.ollama.__private.check_settings:
   register: checked
 
 - name: List the models under those settings

@@ -31,7 +31,7 @@ options:
 
 EXAMPLES = r"""
 - name: Keep the slots warm, given the result of ollama_slots
-  slotbench.ollama.ollama_keep_warm:
+  slotbench.ollama.__private.ollama_keep_warm:
     state: "{{ served.units.state }}"
     plan: "{{ served.units.plan }}"
     python: "{{ served.units.python }}"
@@ -43,8 +43,8 @@ RETURN = ""
 
 from typing import Any
 
-from ..module_utils._module import run_module
-from ..module_utils._serving.units import Units
+from ...module_utils._module import run_module
+from ...module_utils._serving.units import Units
 
 ARGUMENT_SPEC = {
     "state": {"type": "str", "choices": ["present", "absent", "unchanged"], "required": True},

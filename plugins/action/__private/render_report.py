@@ -6,12 +6,12 @@ from pathlib import Path
 
 from ansible.utils.display import Display
 
-from ..module_utils._errors import SlotbenchError
-from ..module_utils._types.codec import Json
-from ..plugin_utils._action import Action
-from ..plugin_utils._reports.again import choose_records
-from ..plugin_utils._reports.publish import publish
-from ..plugin_utils._reports.records import read_record
+from ...module_utils._errors import SlotbenchError
+from ...module_utils._types.codec import Json
+from ...plugin_utils._action import Action
+from ...plugin_utils._reports.again import choose_records
+from ...plugin_utils._reports.publish import publish
+from ...plugin_utils._reports.records import read_record
 
 
 class ActionModule(Action):

@@ -21,7 +21,7 @@ options:
 
 EXAMPLES = r"""
 - name: Render the newest record again
-  slotbench.ollama.render_report:
+  slotbench.ollama.__private.render_report:
     results_dirs: [benchmarks/results]
 """
 

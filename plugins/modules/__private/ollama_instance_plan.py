@@ -63,7 +63,7 @@ notes:
 
 EXAMPLES = r"""
 - name: Plan one instance for each NUMA node
-  slotbench.ollama.ollama_instance_plan:
+  slotbench.ollama.__private.ollama_instance_plan:
   become: true
   register: plan
 
@@ -72,7 +72,7 @@ EXAMPLES = r"""
     msg: "{{ plan.instances | map(attribute='summary') }}"
 
 - name: Plan two instances on one socket, with a longer context
-  slotbench.ollama.ollama_instance_plan:
+  slotbench.ollama.__private.ollama_instance_plan:
     cpus: ["0-7", "8-15"]
     environment:
       OLLAMA_CONTEXT_LENGTH: 8192
@@ -145,8 +145,8 @@ from dataclasses import asdict
 
 from ansible.module_utils.basic import AnsibleModule
 
-from ..module_utils._errors import SlotbenchError
-from ..module_utils._host.instance_plan import Wishes, plan_instances
+from ...module_utils._errors import SlotbenchError
+from ...module_utils._host.instance_plan import Wishes, plan_instances
 
 ARGUMENT_SPEC = {
     "binary": {"type": "str"},
