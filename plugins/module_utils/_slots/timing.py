@@ -10,7 +10,7 @@ from .._engine.model_run import ModelRun
 from .._engine.probes import SAMPLING, latency_request, speed_request
 from .._engine.runner import UNCHECKED, TaskRunner
 from .._engine.workers import ServerWorker
-from .._types.model import Speed
+from .._types.model import Speed, SpeedSample
 from .._types.reply import Reply, pooled_speed
 from .._types.task import Task
 
@@ -132,7 +132,19 @@ class Timing:
             latency_range_ms=[round(min(latencies), 1), round(max(latencies), 1)] if latencies else None,
             prompt_tok_per_sec=round(first.prompt_tokens / first.prompt_s, 1) if first else None,
             timed_on=sorted({reply.instance for reply in replies}),
+            speed_samples=self._itemize(replies),
         )
+
+    def _itemize(self, counted: list[Reply]) -> list[SpeedSample]:
+        probes, stored = set(map(id, self.samples)), set(map(id, self._all(reused=True)))
+        groups = [("probe", [reply]) for reply in counted if id(reply) in probes]
+        groups.append(("new", [reply for reply in counted if id(reply) not in probes and id(reply) not in stored]))
+        groups.append(("stored", [reply for reply in counted if id(reply) in stored]))
+        return [
+            SpeedSample(source, len(own), sum(r.tokens - 1 for r in own), round(sum(r.generation_s for r in own), 4))
+            for source, own in groups
+            if own
+        ]
 
     def _sample(self, runner: TaskRunner, worker: ServerWorker, tokens: int) -> Reply | None:
         reply = take_clean(lambda: runner.send(worker, self.run, speed_request(self.run.model, tokens)))

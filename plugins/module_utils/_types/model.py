@@ -40,6 +40,16 @@ class Listing:
 
 
 @dataclass
+class SpeedSample:
+    """Timed text. A model's speed is the tokens of all its samples over their seconds."""
+
+    source: str  # probe, or the pooled replies to tasks: new or stored
+    replies: int
+    tokens: int
+    seconds: float
+
+
+@dataclass
 class Speed:
     avg_tok_per_sec: float = 0
     tok_per_sec_range: Optional[list[float]] = None
@@ -47,6 +57,7 @@ class Speed:
     latency_range_ms: Optional[list[float]] = None
     prompt_tok_per_sec: Optional[float] = None
     timed_on: list[str] = field(default_factory=list)
+    speed_samples: list[SpeedSample] = field(default_factory=list)
 
 
 @dataclass

@@ -112,6 +112,10 @@ class Outcome:
     failure: str
     needs_full_run: str
     awaits_approval: bool = False
+    withheld: str = ""  # why a sound run left the selection alone, although benchmark_adopt would take it
+    adopted_later: str = ""  # when, by report_adopt
+    replaced: dict[str, str] = field(default_factory=dict)  # the holders that its adoption found, by slot key
+    kept_beside: str = ""  # what became of a selection that was not to be lost
 
 
 @dataclass
