@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable
 from concurrent.futures import Future, wait
 from dataclasses import dataclass, field
 
-from .._types.model import ModelInfo
+from .._types.model import Footprint, ModelInfo
 from .._types.records import ReplyRecord
 from .._types.reply import Reply
 from .._types.task import Task, Verdict
@@ -103,8 +103,20 @@ class ModelRun:
         return _largest(w.residency.load_seconds.get(model.name) for w, model in self.offers.items() if w.residency)
 
     @property
+    def footprint(self) -> Footprint:
+        """From the instance of whose own memory it took most."""
+        seen = [w.residency.footprints.get(model.name) for w, model in self.offers.items() if w.residency]
+        return max(filter(None, seen), key=lambda f: (f.resident_gb or 0) - (f.vram_gb or 0), default=Footprint())
+
+    @property
     def resident_gb(self) -> float | None:
-        return _largest(w.residency.resident_gb.get(model.name) for w, model in self.offers.items() if w.residency)
+        return _largest([self.footprint.resident_gb])
+
+    @property
+    def ran_on(self) -> str:
+        """Such as "CPU", "60% GPU" or, where the instances differ, "CPU and GPU"."""
+        seen = [w.residency.footprints.get(model.name) for w, model in self.offers.items() if w.residency]
+        return " and ".join(sorted({each.ran_on for each in seen if each and each.ran_on}))
 
 
 def common_digest(models: Iterable[ModelInfo]) -> str | None:

@@ -9,21 +9,20 @@ from .._errors import SlotbenchError
 from .._servers.http import ServerError
 from .._servers.messages import FOREVER, Loaded
 from .._servers.names import normalize
-from .._servers.ollama import OllamaClient
 from .._servers.sizes import memory_needed_gb
-from .._types.model import ModelInfo
+from .._types.model import Footprint, ModelInfo
 from .._types.reply import Options
+from .instances import Instance
 
 
 class Residency:
     """Remembers what an instance holds when it is made; `restore` brings that back."""
 
-    def __init__(self, client: OllamaClient, memory_gb: float | None, load_timeout: float) -> None:
-        self.client = client
-        self.memory_gb = memory_gb
+    def __init__(self, instance: Instance, load_timeout: float) -> None:
+        self.instance, self.client, self.memory_gb = instance, instance.client, instance.memory_gb
         self.load_timeout = load_timeout
         self.load_seconds: dict[str, float] = {}  # by model, of its first real load
-        self.resident_gb: dict[str, float] = {}
+        self.footprints: dict[str, Footprint] = {}
         self._found = self._runners()
         self._ours: set[str] = set()  # the names that we loaded
         self._used: set[str] = set()  # all names of those weights, whose runners our requests may have shared
@@ -48,7 +47,7 @@ class Residency:
             self.load_seconds.setdefault(model.name, seconds)
         for key, runner in self._runners().items():
             if key in model.runner_names:
-                self.resident_gb[model.name] = runner.size / 1e9
+                self.footprints[model.name] = self.instance.observe(model, runner, options.get("num_ctx"))
         self._current = (model.name, load_options)
         return seconds
 
@@ -99,7 +98,11 @@ class Residency:
             key=lambda key: (key in self._found, key not in self._ours),
         )
         was_resident = len(others) < len(runners)
-        room_gb = float("inf") if self.memory_gb is None else self.memory_gb - memory_needed_gb(model, num_ctx)
+        room_gb = (
+            float("inf")
+            if self.memory_gb is None
+            else self.memory_gb - memory_needed_gb(model, self.instance.describe(), num_ctx)
+        )
         while others and sum(runners[key].size for key in others) / 1e9 > room_gb:
             self._unload(runners[others.pop(0)])
         return was_resident

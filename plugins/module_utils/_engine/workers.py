@@ -11,7 +11,6 @@ from dataclasses import replace
 from .._errors import Stopped
 from .._servers.http import ServerError
 from .._servers.server import IsSettled, Server
-from .._servers.sizes import memory_needed_gb
 from .._types.model import ModelInfo
 from .._types.records import ServerUse
 from .._types.reply import Options, Reply, Request
@@ -34,10 +33,8 @@ class ServerWorker:
 
     def lacks_memory_for(self, model: ModelInfo, num_ctx: int | None = None) -> str:
         """Why the server cannot hold the model, or nothing if it can, for all we know."""
-        memory_gb, needed_gb = self.instance and self.instance.memory_gb, memory_needed_gb(model, num_ctx)
-        if not memory_gb or needed_gb <= memory_gb:
-            return ""
-        return f"needs about {needed_gb:.1f} GB of memory, and ollama_instance_memory_gb is {memory_gb:.1f}"
+        seen = self.residency.footprints.get(model.name) if self.residency else None
+        return self.instance.lacks_memory_for(model, num_ctx, seen) if self.instance else ""
 
     def ask(self, model: ModelInfo, request: Request, timeout: float, is_settled: IsSettled | None = None) -> Reply:
         """The reply, after further tries if need be. Raises the last ServerError, ServerGone or Stopped."""
@@ -78,7 +75,7 @@ class WorkerPool:
             for client in worker.clients:
                 client.retry.stopped = self.stopped
             if worker.instance:
-                worker.residency = Residency(worker.instance.client, worker.instance.memory_gb, load_timeout)
+                worker.residency = Residency(worker.instance, load_timeout)
 
     def run(self, work: Callable[[ServerWorker], object], workers: Sequence[ServerWorker]) -> None:
         """Call `work` with each worker in its own thread. An error on one stops all, and is raised here."""

@@ -9,7 +9,7 @@ from pathlib import Path
 from .addresses import listeners, local_addresses, split_address
 from .cgroups import cpu_quota, memory_limits_gb
 from .processes import Server, find_server
-from .topology import Host, Node, count_cores
+from .topology import Host, Node, count_cores, video_memory_gb
 
 # Left to the system, of each node's memory and of each cgroup's limit.
 RESERVE_SHARE = 0.1
@@ -28,6 +28,9 @@ class Placement:
     process: str = ""
     max_loaded: int | None = None
     parallel: int | None = None
+    num_ctx: int | None = None
+    cache_ram_mib: int | None = None
+    vram_gb: float | None = None  # of all the machine's GPUs
 
 
 @dataclass(frozen=True)
@@ -82,8 +85,11 @@ def _place(tenant: _Tenant, everyone: list[_Tenant], host: Host, root: Path) -> 
         threads=min(cores, cpu_quota(root, server.cgroups if server else "") or cores),
         memory_gb=_memory_gb(tenant, everyone),
         process=server.identity if server else "",
-        max_loaded=_count(environment.get("OLLAMA_MAX_LOADED_MODELS", "")),
-        parallel=_count(environment.get("OLLAMA_NUM_PARALLEL", "")),
+        max_loaded=_count(environment, "OLLAMA_MAX_LOADED_MODELS") or None,
+        parallel=_count(environment, "OLLAMA_NUM_PARALLEL") or (1 if environment else None),
+        num_ctx=_count(environment, "OLLAMA_CONTEXT_LENGTH") or None,
+        cache_ram_mib=_count(environment, "LLAMA_ARG_CACHE_RAM"),
+        vram_gb=video_memory_gb(root) if server else None,
     )
 
 
@@ -101,7 +107,7 @@ def _usable(memory_gb: float) -> float:
     return memory_gb - min(memory_gb * RESERVE_SHARE, RESERVE_MAX_GB)
 
 
-def _count(setting: str) -> int | None:
-    """A positive count; anything else leaves the choice to Ollama."""
-    digits = setting.strip().strip("\"'")
-    return (int(digits) or None) if digits.isdecimal() else None
+def _count(environment: dict[str, str], name: str) -> int | None:
+    """Anything but a whole number leaves the choice to Ollama."""
+    digits = environment.get(name, "").strip().strip("\"'")
+    return int(digits) if digits.isdecimal() else None

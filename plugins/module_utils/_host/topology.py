@@ -9,7 +9,7 @@ from pathlib import Path
 
 from .._types.host import Host, Node
 from .cgroups import memory_limits_gb
-from .kernel import field, kilobytes, parse_ids, read
+from .kernel import ask, field, kilobytes, parse_ids, read
 
 
 def read_host(root: Path = Path("/")) -> Host:
@@ -43,6 +43,16 @@ def count_cores(cpus: Iterable[int], root: Path) -> int:
     """The physical cores that these CPUs belong to: hyperthreads of one core count once."""
     folder = root / "sys/devices/system/cpu"
     return len({parse_ids(read(folder / f"cpu{cpu}/topology/thread_siblings_list")) or (cpu,) for cpu in cpus})
+
+
+def video_memory_gb(root: Path) -> float | None:
+    """Of all GPUs, where the driver tells: AMD's does in /sys, and NVIDIA's through its tool."""
+    sizes = [read(path) for path in root.glob("sys/bus/pci/devices/*/mem_info_vram_total")]
+    total = sum(int(size) for size in sizes if size.isdecimal())
+    if (root / "dev/nvidiactl").exists():
+        sizes = ask("nvidia-smi", "--query-gpu=memory.total", "--format=csv,noheader,nounits").split()
+        total += sum(int(size) * 2**20 for size in sizes if size.isdecimal())
+    return round(total / 1e9, 2) or None
 
 
 def _total_gb(meminfo: Path) -> float:

@@ -12,11 +12,13 @@ from .._types.model import Listing, ModelInfo
 from .._types.settings import Settings
 from . import names
 from .http import ServerError
+from .lineage import base_of
 from .messages import Installed, Shown
 from .ollama import OllamaClient
 from .sizes import estimated_ram_gb, tier
 
 CLOUD = "a cloud model: requests for it would leave this host"
+EXCLUDED = "excluded by benchmark_exclude"
 UNREADABLE = "Ollama cannot describe it"
 
 
@@ -28,12 +30,19 @@ def discover(client: OllamaClient, settings: Settings) -> Listing:
     with ThreadPoolExecutor(4) as pool:
         shown_all = list(pool.map(lambda entry: _show(client, entry.name), local))
 
-    by_weights: dict[str, list[tuple[Installed, Shown]]] = {}
     all_names: dict[str, list[str]] = {}
+    for entry, (shown, _) in zip(local, shown_all):
+        all_names.setdefault(shown.weights or entry.digest, []).append(names.normalize(entry.name))
+
+    also_warm = {}
+    by_weights: dict[str, list[tuple[Installed, Shown]]] = {}
     for entry, (shown, error) in zip(local, shown_all):
         weights = shown.weights or entry.digest
-        all_names.setdefault(weights, []).append(names.normalize(entry.name))
-        if reason := _why_skipped(entry.name, settings) or error or _why_unusable(shown):
+        for wanted in settings.models_also_warm:
+            if names.normalize(wanted.model) == names.normalize(entry.name):
+                also_warm[wanted.model] = replace(describe(entry, shown, settings), runner_names=all_names[weights])
+        skipped = _why_skipped(entry.name, settings) or why_excluded(all_names[weights], settings)
+        if reason := skipped or error or _why_unusable(shown):
             set_aside[entry.name] = reason
         else:
             by_weights.setdefault(weights, []).append((entry, shown))
@@ -53,11 +62,12 @@ def discover(client: OllamaClient, settings: Settings) -> Listing:
         [replace(model, named=bool(named)) for model in models if model.name in named or not named],
         [model for model in models if named and model.name not in named],
         dict(sorted(set_aside.items())),
+        also_warm,
     )
 
 
 def describe(entry: Installed, shown: Shown, settings: Settings) -> ModelInfo:
-    size_gb = entry.size / 1e9
+    size_gb, cache = entry.size / 1e9, shown.architecture.cache_cost()
     return ModelInfo(
         name=entry.name,
         digest=entry.digest,
@@ -68,11 +78,14 @@ def describe(entry: Installed, shown: Shown, settings: Settings) -> ModelInfo:
         family=entry.details.family,
         parameter_size=entry.details.parameter_size,
         quantization=entry.details.quantization_level,
+        base=base_of(entry, shown),
         capabilities=shown.capabilities,
         can_think="thinking" in shown.capabilities,
         num_ctx=shown.parameter("num_ctx"),
         trained_context=shown.trained_context,
-        kv_bytes_per_token=shown.kv_bytes_per_token,
+        kv_bytes_per_token=cache.whole,
+        window_bytes_per_token=cache.windowed,
+        window=cache.window,
     )
 
 
@@ -88,6 +101,14 @@ def find_named(
         raise InputError(f"benchmark_models names {excerpt(name)}, which cannot be measured: {reason}.")
     hint = did_you_mean(name, [model.name for model in models], cutoff=0.3)
     raise InputError(f"benchmark_models names {excerpt(name)}, which {absent}.{hint}")
+
+
+def why_excluded(known_as: Sequence[str], settings: Settings) -> str:
+    """Given every name of one model. Our own aliases do not count, since they move from model to model."""
+    for pattern in settings.benchmark_exclude:
+        if any(names.matches(name, pattern) for name in known_as if not names.is_own_alias(name)):
+            return f"{EXCLUDED} ({excerpt(pattern)})"
+    return ""
 
 
 def _show(client: OllamaClient, name: str) -> tuple[Shown, str]:

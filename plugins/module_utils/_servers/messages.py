@@ -9,12 +9,12 @@ from datetime import datetime
 from typing import Optional
 
 from .._types.codec import Json, ShapeError
+from .architecture import Architecture
 from .names import is_cloud, normalize
 
 FOREVER = -1
 
 _WEIGHTS = re.compile(r"^FROM .*sha256[-:]([0-9a-f]{64})\s*$", re.MULTILINE)
-_KV_BYTES = 2  # f16, Ollama's default cache type
 _YEAR = 365 * 86400
 
 
@@ -50,6 +50,7 @@ class Loaded:
     size: int
     expires_at: str
     context_length: Optional[int] = None
+    size_vram: int = 0  # the part of `size` that is on a GPU
 
     def __post_init__(self) -> None:
         try:
@@ -91,21 +92,9 @@ class Shown:
         return int(float(match.group(1))) if match else None
 
     @property
-    def trained_context(self) -> int | None:
-        return int(self._architecture("context_length")) or None
+    def architecture(self) -> Architecture:
+        return Architecture(self.model_info or {})
 
     @property
-    def kv_bytes_per_token(self) -> int:
-        """What one token of context costs in keys and values; 0 when the model does not say."""
-        heads = self._architecture("attention.head_count")
-        if not heads:
-            return 0
-        width = self._architecture("embedding_length") / heads
-        both = sum(self._architecture(f"attention.{part}_length") or width for part in ("key", "value"))
-        kv_heads = self._architecture("attention.head_count_kv") or heads
-        return int(self._architecture("block_count") * kv_heads * both * _KV_BYTES)
-
-    def _architecture(self, key: str) -> float:
-        info = self.model_info or {}
-        value = info.get(f"{info.get('general.architecture')}.{key}")
-        return value if isinstance(value, (int, float)) else 0
+    def trained_context(self) -> int | None:
+        return self.architecture.number("context_length") or None

@@ -26,9 +26,10 @@ def normalize(name: str) -> str:
 
 def matches(name: str, pattern: str) -> bool:
     """Whether `pattern` is the name or a glob that covers it. A glob need not spell out the tag."""
-    return normalize(name) == normalize(pattern) or any(
-        fnmatchcase(normalize(name), glob) for glob in (pattern.lower(), f"{pattern.lower()}:*" * ("*" in pattern))
-    )
+    glob = normalize(pattern)
+    if any(sign in pattern for sign in "*?[") and not pattern.strip().lower().endswith(":latest"):
+        glob = glob.removesuffix(":latest")
+    return any(fnmatchcase(normalize(name), each) for each in (glob, f"{glob}:*")) or normalize(name) == glob
 
 
 def tag(name: str) -> str:

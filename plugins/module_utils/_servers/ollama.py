@@ -68,7 +68,10 @@ class OllamaClient:
         return self._read(list[Loaded], "/api/ps", key="models")
 
     def show(self, name: str) -> Shown:
-        return self._read(Shown, "/api/show", {"model": name})
+        shown = self._read(Shown, "/api/show", {"model": name})
+        if shown.architecture.lacks_layers:  # only then, since the whole vocabulary comes with them
+            return self._read(Shown, "/api/show", {"model": name, "verbose": True})
+        return shown
 
     def load(self, name: str, options: Options, timeout: float, keep_alive: float | None = None) -> None:
         """Load a model without generating. With no `keep_alive`, a resident model keeps the one it has."""

@@ -7,9 +7,11 @@ import json
 from dataclasses import dataclass, field
 from typing import Any
 
+from .._servers.discovery import describe
 from .._servers.messages import Installed, Shown
-from .._servers.sizes import estimated_ram_gb, memory_needed_gb
-from .._types.model import ModelInfo
+from .._servers.sizes import memory_needed_gb
+from .._types.model import Footprint
+from .._types.selection import InstanceSummary
 from .._types.settings import Settings
 
 _LOAD_OPTIONS = ("num_ctx", "num_batch", "num_thread", "num_gpu", "main_gpu", "use_mmap")
@@ -50,16 +52,11 @@ class Model:
     def behaviour(self) -> tuple[Any, ...]:
         return self.weights, self.parameters, self.system, self.shown and self.shown.template
 
-    def memory_gb(self, settings: Settings, num_ctx: int | None, resident_gb: float | None, parallel: int) -> float:
+    def memory_gb(self, settings: Settings, instance: InstanceSummary, num_ctx: int | None, seen: Footprint) -> float:
         """What it needs at `num_ctx`, given what the benchmark saw it take at its own context size."""
         shown = self.shown or Shown()
-        info = ModelInfo(
-            ram_gb=estimated_ram_gb(self.size_gb, settings),
-            num_ctx=self.num_ctx,
-            trained_context=shown.trained_context,
-            kv_bytes_per_token=shown.kv_bytes_per_token * parallel,
-        )
-        return memory_needed_gb(info, num_ctx, resident_gb)
+        info = describe(Installed(self.name, "", round(self.size_gb * 1e9), details=shown.details), shown, settings)
+        return memory_needed_gb(info, instance, num_ctx, seen)
 
 
 @dataclass(frozen=True)

@@ -141,12 +141,12 @@ class Serving:
         served = aliases[0].model if aliases else model
         all_metrics = self.selection.all_metrics.items()
         metrics = next((each for name, each in all_metrics if normalize(name) == normalize(seat.model)), Metrics())
-        resident_gb = metrics.resident_gb
+        seen = metrics.footprint
         if model.shown and metrics.model.weights not in ("", model.weights):
             self.notes.append(f"{model.name} has other weights than were measured. Run 03_benchmark.yml again.")
-            resident_gb = None
-        parallel = self.instances[seat.url].placement.parallel or 1
-        seat.name, seat.memory_gb = served.name, model.memory_gb(self.settings, served.num_ctx, resident_gb, parallel)
+            seen = Metrics().footprint
+        instance = self.instances[seat.url].describe()
+        seat.name, seat.memory_gb = served.name, model.memory_gb(self.settings, instance, served.num_ctx, seen)
         self.notes += [
             f"{alias.name} has the weights of slot {seat.slot} but another num_ctx: calling it reloads that slot."
             for alias in aliases

@@ -114,4 +114,5 @@ class SlotSelector:
             for alias in self.settings.models_aliases
             if alias.slot == slot.number or (alias.model and answers_to(measured.model, alias.model))
         ]
-        return memory_needed_gb(measured.model, max(contexts, default=None), measured.resident_gb)
+        instance = instance_of(slot, self.instances)
+        return memory_needed_gb(measured.model, instance, max(contexts, default=None), measured.footprint)

@@ -105,7 +105,9 @@ def _behind_tunnel(url: str, api_key: str | None, settings: Settings) -> Instanc
 
 def _named_models(client: OllamaClient, settings: Settings) -> list[ModelInfo]:
     """Under the names that were asked for: a bot may well use an alias, with its own template and parameters."""
-    found = discover(client, replace(settings, benchmark_skip_aliases=[], models_aliases=[])).models
+    found = discover(
+        client, replace(settings, benchmark_skip_aliases=[], models_aliases=[], benchmark_exclude=[])
+    ).models
     models = []
     for key in dict.fromkeys(map(normalize, settings.benchmark_models)):
         model = next(model for model in found if answers_to(model, key))

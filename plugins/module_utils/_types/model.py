@@ -29,7 +29,9 @@ class ModelInfo:
     can_think: bool = False
     num_ctx: Optional[int] = None
     trained_context: Optional[int] = None
-    kv_bytes_per_token: int = 0
+    kv_bytes_per_token: int = 0  # in the layers that see the whole context
+    window_bytes_per_token: int = 0  # in those that see only the last `window` tokens
+    window: int = 0
 
 
 @dataclass
@@ -37,6 +39,25 @@ class Listing:
     models: list[ModelInfo]  # to be measured
     others: list[ModelInfo]  # which benchmark_models left out
     set_aside: dict[str, str]  # name to reason
+    also_warm: dict[str, ModelInfo] = field(default_factory=dict)  # by `model` of models_also_warm, if installed
+
+
+@dataclass(frozen=True)
+class Footprint:
+    """The memory that /api/ps showed for a model, and the conditions under which it did."""
+
+    resident_gb: Optional[float] = None
+    vram_gb: Optional[float] = None  # the part of it that was on a GPU
+    resident_context: Optional[int] = None
+    resident_parallel: Optional[int] = None
+
+    @property
+    def ran_on(self) -> str:
+        if not self.resident_gb or self.vram_gb is None:
+            return ""
+        if 0 < self.vram_gb < self.resident_gb:
+            return f"{min(max(self.vram_gb / self.resident_gb, 0.01), 0.99):.0%} GPU"
+        return "GPU" if self.vram_gb else "CPU"
 
 
 @dataclass
@@ -82,7 +103,7 @@ class Measurement:
     outcomes: dict[str, str] = field(default_factory=dict)  # by category: PASS, FAIL or OPEN for each task
     screened_out: bool = False
     load_s: Optional[float] = None
-    resident_gb: Optional[float] = None
+    footprint: Footprint = inline(default_factory=Footprint)
     ran_on: str = ""  # "CPU", "GPU", or a split such as "60% GPU"; empty where it is not known
     thinking: str = ""  # on, off, always, or empty for a model that does not think
     measured: str = ""  # when

@@ -99,6 +99,12 @@ class InstanceSummary:
     version: str = ""
     num_thread: Optional[int] = None  # set when plain calls are too slow to serve
     memory_gb: Optional[float] = None
+    max_loaded: Optional[int] = None  # this and the next three are None where they are not known
+    num_ctx: Optional[int] = None  # of a request that names none
+    parallel: Optional[int] = None
+    gpu: Optional[bool] = None
+    prompt_cache_gb: float = 0  # the most that each runner keeps of old prompts
+    prompt_cache_bounded: bool = False  # by LLAMA_ARG_CACHE_RAM
 
 
 @dataclass

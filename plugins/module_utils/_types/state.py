@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, field
+from typing import Optional
 
 from .codec import Json
 from .model import Measurement
@@ -29,6 +30,17 @@ class StoredReply:
 @dataclass
 class StoredMemory:
     gb: float
+
+
+@dataclass
+class Learned:
+    """What the models that an instance loaded have shown of it."""
+
+    num_ctx: Optional[int] = None
+    parallel: Optional[int] = None
+    gpu: Optional[bool] = None
+    gpu_was_full: bool = False
+    vram_gb: float = 0  # the most that one model took
 
 
 @dataclass

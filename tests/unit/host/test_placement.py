@@ -28,7 +28,7 @@ def test_own_processes_are_found_by_their_sockets(machine):
     machine.serve(20, 11435, "1,9", environ={"OLLAMA_MAX_LOADED_MODELS": 0, "OLLAMA_NUM_PARALLEL": "many"})
     assert place(machine) == [
         Placement(tuple(range(0, 16, 2)), (0,), True, 4, 96, "b007:10:1000", 5, 2),
-        Placement((1, 9), (1,), True, 1, 96, "b007:20:2000", None, None),
+        Placement((1, 9), (1,), True, 1, 96, "b007:20:2000", None, 1),
     ]
 
 
