@@ -12,7 +12,7 @@ from .._engine.workers import ServerWorker
 from .._errors import InputError, SlotbenchError
 from .._host.addresses import local_addresses, split_address
 from .._servers import names
-from .._servers.discovery import CLOUD, discover
+from .._servers.discovery import CLOUD, discover, why_excluded
 from .._servers.http import ServerError, TimedOut, Unreachable
 from .._servers.ollama import OllamaClient
 from .._servers.openai import OpenAIClient
@@ -44,7 +44,7 @@ def served_by(worker: ServerWorker, settings: Settings) -> Listing:
     server = worker.server
     if not worker.instance:
         assert isinstance(server, OpenAIClient)
-        return _openai_listing(server, settings.benchmark_models)
+        return _openai_listing(server, settings)
     listing = discover(worker.instance.client, replace(settings, benchmark_models=[]))
     if isinstance(server, OpenAIClient):
         server.switchable = {model.name for model in listing.models if model.can_think}
@@ -73,12 +73,15 @@ def _ollama_at(entry: EndpointEntry, host: Host) -> OllamaClient | None:
         return None
 
 
-def _openai_listing(client: OpenAIClient, wanted: Sequence[str]) -> Listing:
+def _openai_listing(client: OpenAIClient, settings: Settings) -> Listing:
+    wanted = settings.benchmark_models
     named, listing = set(map(names.normalize, wanted)), Listing([], [], {})
     for entry in _entries(client, wanted):
         name = entry["id"]
         if names.is_cloud(name):
             listing.set_aside[name] = CLOUD
+        elif excluded := why_excluded([name], settings):
+            listing.set_aside[name] = excluded
         elif entry.get("type") in _NO_CHAT_TYPES:
             listing.set_aside[name] = f"cannot generate text (type: {entry['type']})"
         elif _NO_CHAT_NAME.search(name) and names.normalize(name) not in named:
