@@ -9,9 +9,10 @@ import shutil
 import subprocess
 import sys
 from collections.abc import Sequence
-from typing import Any
+from dataclasses import dataclass
 
 from ._errors import SlotbenchError
+from ._grading.cures import apparmor_restricts
 
 SANDBOX = "bubblewrap"
 _INSTALL_COMMANDS = {
@@ -24,22 +25,30 @@ _INSTALL_COMMANDS = {
 _LIBRARY_PREFIXES = {"apk": "py3", "pacman": "python"}
 
 
-def packages_to_install(needs: Sequence[str], has_become_password: bool) -> dict[str, Any]:
-    """The `packages` for the role to install. A library that it cannot install is an error that names the command."""
-    libraries = [name for name in needs if name != SANDBOX and importlib.util.find_spec(name) is None]
+@dataclass(frozen=True)
+class Lacking:
+    packages: list[str]  # for the role to install
+    command: str  # that installs them by hand
+    may_need_profile: bool
+
+
+def find_lacking(needs: Sequence[str], runs_code: bool, has_become_password: bool) -> Lacking:
+    """What the role is to install. A library that it cannot install is an error that names the command."""
+    libraries = [name for name in needs if importlib.util.find_spec(name) is None]
     manager = next(filter(shutil.which, _INSTALL_COMMANDS), None)
     if libraries and not (manager and sys.prefix == "/usr"):  # the distribution's packages would not reach this Python
         command = shlex.join([sys.executable, "-m", "pip", "install", *libraries])
         raise SlotbenchError(f"The host's Python lacks {' and '.join(libraries)}. Run there: {command}")
     packages = [f"{_LIBRARY_PREFIXES.get(manager or '', 'python3')}-{name}" for name in libraries]
-    if SANDBOX in needs and not shutil.which("bwrap"):
+    if runs_code and manager and not shutil.which("bwrap"):
         packages.append(SANDBOX)
     command = f"sudo {_INSTALL_COMMANDS[manager]} {' '.join(packages)}" if packages and manager else ""
-    if command and (has_become_password or may_become_root()):
-        return {"packages": packages, "command": command}
+    restricted = runs_code and apparmor_restricts()
+    if (packages or restricted) and (has_become_password or may_become_root()):
+        return Lacking(packages, command, restricted)
     if libraries:
         raise SlotbenchError(f"The host lacks {' and '.join(libraries)}. Run with -K, or run there: {command}")
-    return {"packages": [], "command": ""}  # without a sandbox the run goes on, and its report says so first
+    return Lacking([], "", False)  # without a sandbox the run goes on, and its report says so first
 
 
 def may_become_root() -> bool:

@@ -1,4 +1,4 @@
-"""Each module's documentation against its argument spec, since `ansible-test sanity` needs the network."""
+"""What ansible-doc shows of the modules and filters."""
 
 import importlib
 import json
@@ -6,23 +6,27 @@ import subprocess
 from pathlib import Path
 
 import pytest
-import yaml
 
 from benchmarks.stage import ROOT, Stage
 
 FOLDER = ROOT / "plugins" / "modules"
 MODULES = sorted(".".join(path.relative_to(FOLDER).with_suffix("").parts) for path in FOLDER.rglob("*.py"))
+PUBLIC = [name for name in MODULES if not name.startswith("__private.")]
 
 
-def ansible_doc(kind, names):
-    command = ["ansible-doc", "--json", "--type", kind, *(f"slotbench.ollama.{name}" for name in names)]
+def full(names):
+    return [f"slotbench.ollama.{name}" for name in names]
+
+
+def ansible_doc(kind, arguments):
+    command = ["ansible-doc", "--json", "--type", kind, *arguments]
     done = subprocess.run(command, env=Stage(Path()).env, stdin=subprocess.DEVNULL, capture_output=True, check=True)
     return {name.removeprefix("slotbench.ollama."): page for name, page in json.loads(done.stdout).items()}
 
 
 @pytest.fixture(scope="module")
 def pages():
-    return ansible_doc("module", MODULES)
+    return ansible_doc("module", full(MODULES))
 
 
 def shape(options, nested):
@@ -43,9 +47,14 @@ def test_a_modules_page_matches_its_options_and_has_examples(pages, name):
     if spec is None:
         spec = importlib.import_module(f"plugins.action.{name}").ActionModule.argument_spec
     assert shape(pages[name]["doc"].get("options", {}), "suboptions") == shape(spec, "options")
-    assert f"'slotbench.ollama.{name}':" in str(yaml.safe_load(pages[name]["examples"]))
+    assert (f"slotbench.ollama.{name}:" in pages[name]["examples"]) == (name in PUBLIC)
+
+
+def test_only_the_public_modules_are_listed():
+    assert sorted(ansible_doc("module", ["--list", "slotbench.ollama"])) == PUBLIC
 
 
 def test_each_filter_has_a_page_with_examples():
     names = importlib.import_module("plugins.filter.scoring").FilterModule().filters()
-    assert [name for name, page in ansible_doc("filter", names).items() if name in page["examples"]] == sorted(names)
+    pages = ansible_doc("filter", full(names))
+    assert [name for name, page in pages.items() if name in page["examples"]] == sorted(names)

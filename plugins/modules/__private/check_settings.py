@@ -17,15 +17,7 @@ options:
     default: false
 """
 
-EXAMPLES = r"""
-- name: Check the settings
-  slotbench.ollama.__private.check_settings:
-  register: checked
-
-- name: List the models under those settings
-  slotbench.ollama.ollama_list:
-    settings: "{{ checked.settings }}"
-"""
+EXAMPLES = r"""# Private to the collection, and it may change in any release."""
 
 RETURN = r"""
 settings:

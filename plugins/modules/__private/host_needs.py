@@ -12,23 +12,22 @@ description:
 author: slotbench maintainers
 options:
   needs:
-    description: What the play is going to use.
+    description: The Python libraries that the play is going to use.
     type: list
     elements: str
-    choices: [requests, numpy, bubblewrap]
+    choices: [requests, numpy]
     required: true
+  runs_code:
+    description: Whether the play runs models' code, which takes a sandbox.
+    type: bool
+    default: false
   has_become_password:
     description: Whether the play has a password for C(become). The action plugin finds that out.
     type: bool
     default: false
 """
 
-EXAMPLES = r"""
-- name: See what the host lacks
-  slotbench.ollama.__private.host_needs:
-    needs: [requests, numpy, bubblewrap]
-  register: lacking
-"""
+EXAMPLES = r"""# Private to the collection, and it may change in any release."""
 
 RETURN = r"""
 packages:
@@ -40,19 +39,25 @@ command:
   description: The command that installs them by hand.
   type: str
   returned: success
+may_need_profile:
+  description: Whether the play runs code on a host where AppArmor restricts user namespaces, and C(become) can work.
+  type: bool
+  returned: success
 """
 
 from ...module_utils._module import run_module
-from ...module_utils._requirements import packages_to_install
+from ...module_utils._requirements import find_lacking
+from ...module_utils._types.codec import encode
 
 ARGUMENT_SPEC = {
-    "needs": {"type": "list", "elements": "str", "choices": ["requests", "numpy", "bubblewrap"], "required": True},
+    "needs": {"type": "list", "elements": "str", "choices": ["requests", "numpy"], "required": True},
+    "runs_code": {"type": "bool", "default": False},
     "has_become_password": {"type": "bool", "default": False, "no_log": False},
 }
 
 
 def main() -> None:
-    run_module(ARGUMENT_SPEC, lambda params, _: packages_to_install(params["needs"], params["has_become_password"]))
+    run_module(ARGUMENT_SPEC, lambda params, _: encode(find_lacking(**params)))
 
 
 if __name__ == "__main__":

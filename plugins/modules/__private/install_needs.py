@@ -20,12 +20,6 @@ options:
     required: true
 """
 
-EXAMPLES = r"""
-- name: Install what the host lacks
-  slotbench.ollama.__private.install_needs:
-    packages: "{{ lacking.packages }}"
-    command: "{{ lacking.command }}"
-  become: true
-"""
+EXAMPLES = r"""# Private to the collection, and it may change in any release."""
 
 RETURN = r"""#"""

@@ -11,17 +11,6 @@ author: slotbench maintainers
 options: {}
 """
 
-EXAMPLES = r"""
-- name: Benchmark every host
-  block:
-    - name: Measure and report
-      ansible.builtin.include_role:
-        name: "slotbench.ollama.{{ item }}"
-      loop: [benchmark, report]
-  always:
-    - name: Sum up the hosts
-      slotbench.ollama.__private.list_outcomes:
-      run_once: true
-"""
+EXAMPLES = r"""# Private to the collection, and it may change in any release."""
 
 RETURN = r"""#"""

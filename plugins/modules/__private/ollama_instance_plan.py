@@ -61,23 +61,7 @@ notes:
   - Only root can see whether a running instance is up to date. For other users, its C(state) is V(restarted).
 """
 
-EXAMPLES = r"""
-- name: Plan one instance for each NUMA node
-  slotbench.ollama.__private.ollama_instance_plan:
-  become: true
-  register: plan
-
-- name: Show where they would run
-  ansible.builtin.debug:
-    msg: "{{ plan.instances | map(attribute='summary') }}"
-
-- name: Plan two instances on one socket, with a longer context
-  slotbench.ollama.__private.ollama_instance_plan:
-    cpus: ["0-7", "8-15"]
-    environment:
-      OLLAMA_CONTEXT_LENGTH: 8192
-  become: true
-"""
+EXAMPLES = r"""# Private to the collection, and it may change in any release."""
 
 RETURN = r"""
 instances:

@@ -29,15 +29,7 @@ options:
     type: str
 """
 
-EXAMPLES = r"""
-- name: Keep the slots warm, given the result of ollama_slots
-  slotbench.ollama.__private.ollama_keep_warm:
-    state: "{{ served.units.state }}"
-    plan: "{{ served.units.plan }}"
-    python: "{{ served.units.python }}"
-    user: "{{ served.units.user }}"
-  become: true
-"""
+EXAMPLES = r"""# Private to the collection, and it may change in any release."""
 
 RETURN = ""
 

@@ -20,11 +20,7 @@ options:
     default: 0
 """
 
-EXAMPLES = r"""
-- name: Fetch a worker's first events
-  slotbench.ollama.__private.poll_job:
-    job: "{{ started.job }}"
-"""
+EXAMPLES = r"""# Private to the collection, and it may change in any release."""
 
 RETURN = r"""
 news:

@@ -19,11 +19,7 @@ options:
     type: str
 """
 
-EXAMPLES = r"""
-- name: Render the newest record again
-  slotbench.ollama.__private.render_report:
-    results_dirs: [benchmarks/results]
-"""
+EXAMPLES = r"""# Private to the collection, and it may change in any release."""
 
 RETURN = r"""
 records:

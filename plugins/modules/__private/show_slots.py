@@ -17,10 +17,6 @@ options:
     default: ""
 """
 
-EXAMPLES = r"""
-- name: Show the names to call
-  slotbench.ollama.__private.show_slots:
-    summary: "{{ served.summary }}"
-"""
+EXAMPLES = r"""# Private to the collection, and it may change in any release."""
 
 RETURN = ""

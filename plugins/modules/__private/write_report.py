@@ -21,13 +21,7 @@ options:
     required: true
 """
 
-EXAMPLES = r"""
-- name: Write the reports and the selection
-  slotbench.ollama.__private.write_report:
-    run: "{{ bench.run }}"
-    scored: "{{ scored }}"
-    results_dir: results
-"""
+EXAMPLES = r"""# Private to the collection, and it may change in any release."""
 
 RETURN = r"""
 adopted:

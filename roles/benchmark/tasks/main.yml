@@ -8,7 +8,8 @@
   ansible.builtin.import_role:
     name: slotbench.ollama._common
   vars:
-    __common_needs: [requests, numpy, bubblewrap]
+    __common_needs: [requests, numpy]
+    __common_runs_code: "{{ __benchmark_checked.settings.benchmark_profile == 'verified' }}"
 
 - name: List the installed models
   slotbench.ollama.ollama_list:

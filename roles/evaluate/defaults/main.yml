@@ -15,3 +15,11 @@ ollama_coding_url: http://127.0.0.1:11435
 ollama_api_key: null
 ollama_num_thread: null
 ollama_instance_memory_gb: null
+benchmark_models: []
+benchmark_suites: []
+benchmark_num_predict: 500
+benchmark_think: false
+benchmark_fresh: false
+benchmark_time_budget: null
+benchmark_results_dir: benchmarks/results
+benchmark_state_dir: ~/.local/state/slotbench

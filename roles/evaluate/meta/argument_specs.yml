@@ -2,6 +2,8 @@
 argument_specs:
   main:
     short_description: Rank models on any suite, at any endpoints
+    description:
+      - The tiers and timeouts of the benchmark role apply here too.
     options:
       benchmark_runs:
         description: Times that each task is asked. With more than one, the first is warm-up and is not counted.
@@ -55,3 +57,36 @@ argument_specs:
       ollama_instance_memory_gb:
         description: Memory for each instance's models, in GB. Detected by default.
         type: float
+      benchmark_models:
+        description: Evaluate only these. By default all that are served.
+        type: list
+        elements: str
+        default: []
+      benchmark_suites:
+        description: Built-in suite names or suite files. By default codebench.
+        type: list
+        elements: str
+        default: []
+      benchmark_num_predict:
+        description: Token limit of a reply.
+        type: int
+        default: 500
+      benchmark_think:
+        description: Let thinking models think.
+        type: bool
+        default: false
+      benchmark_fresh:
+        description: Ignore stored replies and the remembered preflight.
+        type: bool
+        default: false
+      benchmark_time_budget:
+        description: Seconds after which to report on what is known.
+        type: float
+      benchmark_results_dir:
+        description: Folder on the controller for the record and the reports.
+        type: str
+        default: benchmarks/results
+      benchmark_state_dir:
+        description: Folder on the host for stored replies.
+        type: str
+        default: ~/.local/state/slotbench

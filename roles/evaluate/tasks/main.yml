@@ -9,7 +9,8 @@
   ansible.builtin.import_role:
     name: slotbench.ollama._common
   vars:
-    __common_needs: [requests, numpy, bubblewrap]
+    __common_needs: [requests, numpy]
+    __common_runs_code: true
 
 - name: Evaluate the models
   slotbench.ollama.ollama_evaluate:

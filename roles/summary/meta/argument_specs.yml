@@ -2,6 +2,8 @@
 argument_specs:
   main:
     short_description: Compare models and prompts at summarizing a chat
+    description:
+      - The tiers and timeouts of the benchmark role apply here too.
     options:
       summary_chat:
         description: The chat's file, on the controller.
@@ -63,3 +65,20 @@ argument_specs:
       ollama_instance_memory_gb:
         description: Memory for each instance's models, in GB. Detected by default.
         type: float
+      benchmark_models:
+        description: The installed models to compare. At least one is needed.
+        type: list
+        elements: str
+        default: []
+      benchmark_num_predict:
+        description: Token limit of a reply.
+        type: int
+        default: 500
+      benchmark_think:
+        description: Let thinking models think.
+        type: bool
+        default: false
+      benchmark_state_dir:
+        description: Folder on the host for stored replies.
+        type: str
+        default: ~/.local/state/slotbench

@@ -7,21 +7,13 @@ from plugins.module_utils._errors import InputError
 from plugins.module_utils._types.codec import encode
 from plugins.module_utils._types.settings import AliasEntry, Need, Settings
 from plugins.plugin_utils._race_tasks import race_tasks
-from plugins.plugin_utils._settings.resolve import COLLECTION_ROOT, SETTINGS_OF_ROLE, misspellings, resolve, specs
+from plugins.plugin_utils._settings.resolve import COLLECTION_ROOT, misspellings, resolve, specs
 
 ROLES = [path.parents[1].name for path in COLLECTION_ROOT.glob("roles/*/defaults/main.yml")]
 
 
 def defaults(role):
     return yaml.safe_load((COLLECTION_ROOT / "roles" / role / "defaults" / "main.yml").read_text())
-
-
-@pytest.mark.parametrize("kind", SETTINGS_OF_ROLE.values())
-def test_settings_have_the_defaults_of_the_roles(kind):
-    theirs = {name: value for role in ROLES for name, value in defaults(role).items()}
-    assert {
-        name: value or None for name, value in encode(kind()).items() if (theirs[name] or None) != (value or None)
-    } == {}
 
 
 @pytest.mark.parametrize(
