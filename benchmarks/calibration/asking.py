@@ -39,7 +39,9 @@ def ask_ollama(client: OllamaClient, model: str, tasks: Sequence[Task], threads:
 
         request = Request(model, task.prompt, options, task.system)
         reply = client.generate(request, _TIMEOUT, note_length)
-        yield RawReply(model, task.id, task.prompt, reply.text, reply.end, reply.tokens, reply.prompt_tokens, lengths)
+        yield RawReply(
+            model, task.id, task.prompt, reply.text, reply.end, reply.tokens or 0, reply.prompt_tokens or 0, lengths
+        )
     client.unload(model)
 
 

@@ -45,4 +45,4 @@ def run_baseline(url: str, num_thread: int | None) -> Baseline:
         for name in names
         for category in CATEGORIES
     }
-    return Baseline(seconds, sum(reply.tokens for reply in replies.values()), quality)
+    return Baseline(seconds, sum(reply.tokens or 0 for reply in replies.values()), quality)

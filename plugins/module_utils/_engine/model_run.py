@@ -27,6 +27,12 @@ class Answer:
     undisturbed: bool = True  # false when our own other work may have slowed it
     grading: Future[None] | None = None  # of model code
     opinion: str = ""  # a judge's
+    refused: bool = False  # there is no reply, and asking again would bring none
+
+    @property
+    def is_final(self) -> bool:
+        """Whether its step is done, rather than left to another worker."""
+        return self.reply is not None or self.refused
 
     def record(self, model: str) -> ReplyRecord:
         return ReplyRecord(model, self.task.id, self.reused, self.reply and self.reply.rounded(), self.verdict)

@@ -7,36 +7,45 @@ from collections.abc import Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from functools import partial
 
-from .._errors import SlotbenchError
-from .._grading.checks import GRADER_VERSION, grade, is_settled, needs_sandbox
+from .._errors import InputError, SlotbenchError
+from .._grading.checks import GRADER_VERSION, grade, has_reasoning, is_settled, needs_sandbox, unrunnable
+from .._grading.reasoning import may_be_reasoning
 from .._grading.sandbox import sandbox_problem
 from .._servers.http import ServerError
+from .._servers.refusals import NoTools, Refused, TooLong
 from .._servers.server import IsSettled
-from .._servers.sizes import request_timeout
 from .._types.model import ModelInfo
-from .._types.reply import LENGTH, LOOP, SETTLED, Options, Reply, Request
+from .._types.reply import BAD_CALL, LENGTH, LOOP, SETTLED, STOP, Options, Reply, Request
 from .._types.settings import Settings
 from .._types.state import StoredReply
-from .._types.task import NOT_MEASURED, Task, Verdict
+from .._types.task import NOT_MEASURED, WRONG, Task, Verdict
 from .model_run import Answer, ModelRun
 from .store import fingerprint
-from .thinking import THINKING_TOKENS, lacked_room, think_option, thinking_tokens
+from .thinking import THINKING_TOKENS, lacked_room, may_reason, think_option, thinking_tokens
+from .time_limits import time_limit
 from .workers import ServerWorker
 
 UNCHECKED = "unchecked"  # the check type of a task that is only timed
+_NO_TOOLS = "the model does not support tools"
 _GRADERS = 2  # so that one hanging reply holds up no other
 
 
 def runnable(tasks: Sequence[Task]) -> tuple[list[Task], str]:
-    """The tasks that can be checked on this host, and a warning if that is not all of them."""
+    """The tasks that can be checked on this host, and a warning if that is not all of them.
+
+    A task whose own test cannot run is refused.
+    """
     safe = [task for task in tasks if not needs_sandbox(task)]
-    if len(safe) == len(tasks) or not (problem := sandbox_problem()):
-        return list(tasks), ""
-    return safe, f"No sandbox, so no model code was run and {len(tasks) - len(safe)} tasks were left out: {problem}"
+    if len(safe) < len(tasks) and (problem := sandbox_problem()):
+        left_out = len(tasks) - len(safe)
+        return safe, f"No sandbox, so no model code was run and {left_out} tasks were left out: {problem}"
+    if fault := unrunnable(tasks):
+        raise InputError(fault)
+    return list(tasks), ""
 
 
 class TaskRunner:
-    """`sampling` always has a `seed`, and never num_predict.
+    """`sampling` always has a `seed`, may have `num_ctx`, and never has num_predict.
 
     A `session` outlives a restart of the worker. With benchmark_fresh, only its own stored replies are recalled.
     """
@@ -44,6 +53,7 @@ class TaskRunner:
     def __init__(self, settings: Settings, session: str) -> None:
         self.settings, self.session = settings, session
         self.stop_early = False  # hang up once a reply's verdict is settled
+        self._is_plain: dict[ModelRun, bool] = {}  # whether its whole replies have had no reasoning in their text
         self._graders = ThreadPoolExecutor(_GRADERS)
         self._grading: list[Future[None]] = []
 
@@ -56,17 +66,23 @@ class TaskRunner:
             reply = stored.reply
             cut_too_soon = reply.end == SETTLED and not (self.stop_early and is_settled(task, reply.text))
             if not (cut_too_soon or lacked_room(reply, extra)):
+                if reply.end == SETTLED and task.check["type"] != "form" and not has_reasoning(reply.text):
+                    self._is_plain.setdefault(run, True)  # or it would not have been ended
                 return self._enter(run, Answer(task, reply, reused=True, undisturbed=stored.undisturbed), sampling)
         return None
 
     def ask(self, worker: ServerWorker, run: ModelRun, task: Task, sampling: Options, timed: bool = True) -> Answer:
         """Ask, store the reply at once, and grade it; model code is graded while the worker goes on."""
+        model = run.offers[worker]
         while True:
             extra = thinking_tokens(run, self.settings)
-            request = self._request(run.offers[worker], task, sampling, extra)
-            reply = self.send(worker, run, request, partial(is_settled, task) if self.stop_early else None)
-            if reply is None:
-                return self._enter(run, Answer(task, None, Verdict(NOT_MEASURED, run.last_failure)), sampling)
+            request = self._request(model, task, sampling, extra)
+            try:
+                reply = self._send(worker, run, request, self._watch(run, task))
+            except Refused as refusal:
+                return self._enter(run, Answer(task, None, _refusal(refusal, worker), refused=True), sampling)
+            except ServerError as error:
+                return self._enter(run, Answer(task, None, Verdict(NOT_MEASURED, str(error))), sampling)
             if not lacked_room(reply, extra):
                 run.store.put(_key(request), StoredReply(reply, timed, self.session))
                 return self._enter(run, Answer(task, reply, undisturbed=timed), sampling)
@@ -74,16 +90,12 @@ class TaskRunner:
     def send(
         self, worker: ServerWorker, run: ModelRun, request: Request, settled: IsSettled | None = None
     ) -> Reply | None:
-        """The reply, or None after a failure, which counts against the model on this worker."""
-        model = run.offers[worker]
+        """The reply, or None. A failure counts against the model on this worker, and a refusal does not."""
         try:
-            reply = worker.ask(model, request, request_timeout(model, self.settings), settled)
+            return self._send(worker, run, request, settled)
         except ServerError as error:
-            run.note_outcome(worker, str(error))
+            run.last_failure = str(error)
             return None
-        run.note_outcome(worker)
-        run.reasons_anyway |= reply.reasoned
-        return reply
 
     def finish(self, abandon: bool) -> None:
         """Wait for the verdicts; with `abandon`, only for those under way."""
@@ -92,10 +104,47 @@ class TaskRunner:
             if not future.cancelled():
                 future.result()
 
+    def _send(self, worker: ServerWorker, run: ModelRun, request: Request, settled: IsSettled | None) -> Reply:
+        model, failures = run.offers[worker], worker.failures
+        if request.tools and model.capabilities and "tools" not in model.capabilities:
+            raise NoTools(_NO_TOOLS)  # as the server would say, but without a load
+        try:
+            reply = worker.ask(model, request, time_limit(model, request, self.settings), settled)
+        except Refused:
+            worker.failures = failures
+            raise
+        except ServerError as error:
+            run.note_outcome(worker, str(error))
+            raise
+        run.note_outcome(worker)
+        run.reasons_anyway |= reply.reasoned
+        return reply
+
+    def _watch(self, run: ModelRun, task: Task) -> IsSettled | None:
+        """What tells that a reply may be ended.
+
+        Reasoning whose block the template opened looks like an answer until it closes. So unless the model is known to
+        answer plainly, a reply is ended only after its reasoning. A call may follow any text.
+        """
+        if not self.stop_early or task.tools:
+            return None
+        if self._is_plain.get(run) or task.check["type"] == "form":  # whose score counts reasoning too
+            return partial(is_settled, task)
+        return lambda text: is_settled(task, text) and has_reasoning(text)
+
+    def _note_style(self, run: ModelRun, reply: Reply) -> None:
+        if has_reasoning(reply.text):
+            self._is_plain[run] = False
+        elif reply.text.strip() and (reply.end == STOP or (reply.end == LENGTH and not may_be_reasoning(reply.text))):
+            self._is_plain.setdefault(run, True)
+
     def _request(self, model: ModelInfo, task: Task, sampling: Options, thinking_tokens: int) -> Request:
         limit = min(self.settings.benchmark_num_predict, task.max_tokens or self.settings.benchmark_num_predict)
         options: Options = {**sampling, "num_predict": limit + thinking_tokens}
-        return Request(model.name, task.prompt, options, task.system, think_option(model, self.settings))
+        think = think_option(model, self.settings)
+        return Request(
+            model.name, task.prompt, options, task.system, think, task.tools, task.tool_results, may_reason(model)
+        )
 
     def _enter(self, run: ModelRun, answer: Answer, sampling: Options) -> Answer:
         run.answers[answer.task.id, sampling["seed"]] = answer
@@ -103,10 +152,11 @@ class TaskRunner:
         if reply is None or task.check["type"] == UNCHECKED:
             return answer
         run.reasons_anyway |= reply.reasoned
+        self._note_style(run, reply)
         if not needs_sandbox(task):
             answer.verdict = _grade(task, reply)
             return answer
-        key = fingerprint(GRADER_VERSION, task.check, reply.text, reply.end)
+        key = fingerprint(GRADER_VERSION, task.check, reply.text, reply.end, reply.tool_calls)
         answer.verdict = None if self.settings.benchmark_fresh else run.store.get(Verdict, key)
         if answer.verdict is None:
             answer.grading = future = self._graders.submit(_grade_and_store, run, answer, reply, key)
@@ -116,11 +166,25 @@ class TaskRunner:
 
 
 def _key(request: Request) -> str:
-    return fingerprint(request.prompt, request.options, request.think, *filter(None, [request.system]))
+    rare = filter(None, [request.system, request.tools, request.tool_results])
+    return fingerprint(request.prompt, request.options, request.think, *rare)
+
+
+def _refusal(refusal: Refused, worker: ServerWorker) -> Verdict:
+    if isinstance(refusal, NoTools):
+        return Verdict(WRONG, _NO_TOOLS)
+    if not isinstance(refusal, TooLong):
+        return Verdict(NOT_MEASURED, str(refusal))
+    cure = "Start the server with a larger context"
+    if worker.instance:
+        cure = "Give the model a larger num_ctx, or the server a larger OLLAMA_CONTEXT_LENGTH"
+    return Verdict(NOT_MEASURED, f"the prompt does not fit the model's context. {cure}, or shorten the task")
 
 
 def _grade(task: Task, reply: Reply) -> Verdict:
-    return grade(task, reply.text, truncated=reply.end == LENGTH, looped=reply.end == LOOP)
+    if reply.end == BAD_CALL:
+        return Verdict(WRONG, "the reply has a malformed tool call")
+    return grade(task, reply.text, truncated=reply.end == LENGTH, looped=reply.end == LOOP, calls=reply.tool_calls)
 
 
 def _grade_and_store(run: ModelRun, answer: Answer, reply: Reply, key: str) -> None:

@@ -8,13 +8,18 @@ from .._types.settings import Settings
 from .model_run import ModelRun
 
 THINKING_TOKENS = 2048
+_GPT_OSS = ("gptoss", "gpt-oss")
 
 
 def think_option(model: ModelInfo, settings: Settings) -> bool | str:
     """What to send as `think`. gpt-oss takes only levels, and cannot be turned off."""
-    if model.family == "gptoss":
+    if model.family in _GPT_OSS:
         return "medium" if settings.benchmark_think else "low"
     return settings.benchmark_think and model.can_think
+
+
+def may_reason(model: ModelInfo) -> bool:
+    return model.can_think or model.family in _GPT_OSS
 
 
 def thinking_tokens(run: ModelRun, settings: Settings) -> int:

@@ -56,7 +56,7 @@ class ServerWorker:
             raise
         finally:
             self.use.generating_s += time.monotonic() - started
-        self.use.tokens += reply.tokens
+        self.use.tokens += reply.tokens or 0
         return reply
 
 

@@ -47,6 +47,7 @@ def served_by(worker: ServerWorker, settings: Settings) -> Listing:
         return _openai_listing(server, settings)
     listing = discover(worker.instance.client, replace(settings, benchmark_models=[]))
     if isinstance(server, OpenAIClient):
+        server.ollama = worker.instance.client
         server.switchable = {model.name for model in listing.models if model.can_think}
         listing.models = [replace(model, digest=None) for model in listing.models]  # that API vouches for none
     return listing

@@ -124,7 +124,7 @@ class _Consultation(Run[Opinions]):
 
     def _ask(self, job: Job, task: Task, worker: ServerWorker) -> bool:
         job.say(f"Judge {self.runs[0].name}: question {task.id} of {len(self.tasks)}")
-        return self.runner.ask(worker, self.runs[0], task, SAMPLING).reply is not None
+        return self.runner.ask(worker, self.runs[0], task, SAMPLING).is_final
 
 
 def _verdict(opinion: str | None, judge: str, problem: str) -> Verdict:

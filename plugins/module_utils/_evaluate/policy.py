@@ -43,10 +43,11 @@ class ExhaustivePolicy(Policy):
         def announce(*_: object) -> None:
             self.job.say(f"{label}: {_outcome(answer)} [{next(self._count)}/{self._to_ask}]")
 
-        if not answer.reply:
+        if not answer.is_final:
             self.job.say(f"{label}: failed on {worker.url} ({run.last_failure})")
             return False
-        run.tokens_per_sec = _USUAL_TOKENS / answer.reply.wall_s
+        if answer.reply:
+            run.tokens_per_sec = _USUAL_TOKENS / answer.reply.wall_s
         if answer.grading:
             answer.grading.add_done_callback(announce)
         else:
@@ -56,9 +57,12 @@ class ExhaustivePolicy(Policy):
 
 def _outcome(answer: Answer) -> str:
     verdict, reply = answer.verdict, answer.reply
-    if not (verdict and reply):
+    if not verdict:
         return "not graded"
-    pace = f"{reply.tokens} tokens, {reply.tokens_per_sec:.1f} tok/s, {duration_s(reply):.2f}s"
+    if not reply:
+        return f"{'not measured' if verdict.status == NOT_MEASURED else '❌'} ({verdict.reason})"
+    figures = reply.tokens and f"{reply.tokens} tokens", reply.has_speed and f"{reply.tokens_per_sec:.1f} tok/s"
+    pace = ", ".join([*(str(figure) for figure in figures if figure), f"{duration_s(reply):.2f}s"])
     if verdict.status == NOT_MEASURED:
         return f"answered, {pace} ({verdict.reason})"
     tally = f"{cases_passed(verdict)}/{case_count(answer.task)} cases, {pace}"

@@ -11,13 +11,15 @@ from typing import Any, TypeVar
 from .._errors import SlotbenchError
 from .._text import excerpt
 from .._types.codec import Json, ShapeError, decode
-from .._types.reply import LENGTH, SETTLED, STOP, Options, Reply, Request
+from .._types.reply import BAD_CALL, LENGTH, SETTLED, STOP, Options, Reply, Request
+from .chat import conversation, part
 from .http import Connection, ServerError, TimedOut, Unreachable
 from .messages import Installed, Loaded, Shown
 from .names import normalize
+from .refusals import is_bad_call, raise_if_refusal
 from .retry import Retry
 from .server import IsSettled
-from .transcript import Transcript, figure
+from .transcript import NO_REPLY, Transcript, count, figure
 
 OLDEST_VERSION = (0, 12, 6)  # the first to refuse an oversize prompt on request, rather than cut it
 
@@ -118,32 +120,42 @@ class OllamaClient:
         self._call("/api/delete", {"model": name}, method="DELETE")
 
     def generate(self, request: Request, timeout: float, is_settled: IsSettled | None = None) -> Reply:
-        body = {
-            "model": request.model,
-            "prompt": request.prompt,
-            "options": request.options,
-            "think": request.think,
-            "truncate": False,
-            "stream": True,
-        }
-        if request.system:
-            body["system"] = request.system
         transcript = Transcript(self.url)
+        try:
+            return self._gather(transcript, request, timeout, is_settled)
+        except ServerError as error:
+            raise_if_refusal(error, request)
+            if is_bad_call(error, request):
+                return transcript.reply(BAD_CALL)
+            raise
+
+    def _gather(self, transcript: Transcript, request: Request, timeout: float, is_settled: IsSettled | None) -> Reply:
+        path, body = _inquiry(request)
         last: Json = {}
-        with closing(self.connection.lines("/api/generate", body, timeout)) as lines:
+        has_text = False  # even an empty reply has an empty text
+        with closing(self.connection.lines(path, body, timeout)) as lines:
             for line in lines:
                 last = self.connection.parse(line)
-                transcript.add(str(last.get("response") or ""), str(last.get("thinking") or ""))
+                message = part(last, "message") or last
+                text = message.get("content", message.get("response"))
+                if not (text is None or isinstance(text, str)):
+                    raise ServerError(NO_REPLY)
+                has_text |= text is not None
+                transcript.add(text or "", str(message.get("thinking") or ""))
+                transcript.calls.add(message)
                 if is_settled and not last.get("done") and is_settled(transcript.text):
-                    return transcript.reply(SETTLED)
+                    return transcript.reply(SETTLED, tokens=len(transcript.pieces))
+        lines_as_tokens = None if request.tools else len(transcript.pieces) or None
         if not last.get("done"):
-            return transcript.unfinished()
+            return transcript.unfinished(lines_as_tokens)
+        if not (has_text or transcript.calls) or last.get("done_reason") in ("load", "unload"):
+            raise ServerError(NO_REPLY)
         return transcript.reply(
             LENGTH if last.get("done_reason") == "length" else STOP,
-            tokens=int(figure(last, "eval_count")),
-            prompt_tokens=int(figure(last, "prompt_eval_count")),
+            tokens=count(last, "eval_count") or lines_as_tokens,
+            prompt_tokens=count(last, "prompt_eval_count"),
             prompt_s=figure(last, "prompt_eval_duration") / 1e9,
-            generation_s=figure(last, "eval_duration") / 1e9 if figure(last, "eval_count") else 0,
+            generation_s=figure(last, "eval_duration") / 1e9 if count(last, "eval_count") else 0,
             load_s=figure(last, "load_duration") / 1e9,
             total_s=figure(last, "total_duration") / 1e9,
         )
@@ -162,3 +174,12 @@ class OllamaClient:
                 raise ServerError(f"{self.url}{path} gave a malformed answer ({error})") from error
 
         return self.retry.run(attempt)
+
+
+def _inquiry(request: Request) -> tuple[str, object]:
+    """The path and the body that ask for a reply."""
+    body = {"model": request.model, "options": request.options, "think": request.think, "truncate": False}
+    if request.may_reason or request.tools or request.tool_results:
+        return "/api/chat", {**body, **conversation(request, openai=False), "stream": True}
+    system = {"system": request.system} if request.system else {}
+    return "/api/generate", {**body, "prompt": request.prompt, **system, "stream": True}

@@ -113,7 +113,7 @@ class AdaptivePolicy(Policy):
 
     def _ask(self, run: ModelRun, task: Task, worker: ServerWorker) -> bool:
         with self._turn(worker, alone=False):
-            return self.runner.ask(worker, run, task, SAMPLING, timed=not self.time_alone).reply is not None
+            return self.runner.ask(worker, run, task, SAMPLING, timed=not self.time_alone).is_final
 
     def _time(self, run: ModelRun, worker: ServerWorker) -> bool:
         timing = self.timings[run]

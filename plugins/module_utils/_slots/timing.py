@@ -90,7 +90,7 @@ class Timing:
             return runner.ask(worker, self.run, GREETING, SAMPLING).reply
 
         stored = runner.recall(self.run, GREETING, SAMPLING)
-        reply = stored.reply if stored and stored.reply and stored.reply.tokens > _LONG_GREETING_TOKENS else None
+        reply = stored.reply if stored and stored.reply and (stored.reply.tokens or 0) > _LONG_GREETING_TOKENS else None
         if reply:
             self.top_up(runner, worker)
         if not (reply and abs(self.speed() - reply.tokens_per_sec) <= _SAME_PACE * reply.tokens_per_sec):
@@ -101,7 +101,7 @@ class Timing:
     def wants_more(self) -> bool:
         """Whether this run has timed too few tokens. It takes more when they contradict the stored ones."""
         changed = self._timed(reused=True) and not self._confirms_stored_speed()
-        return sum(reply.tokens - 1 for reply in self._timed()) < _ENOUGH_TOKENS * (1.5 if changed else 1)
+        return sum(reply.timed_tokens for reply in self._timed()) < _ENOUGH_TOKENS * (1.5 if changed else 1)
 
     def top_up(self, runner: TaskRunner, worker: ServerWorker) -> None:
         for _ in range(_MOST_SAMPLES):
@@ -121,7 +121,9 @@ class Timing:
 
     def figures(self) -> Speed:
         replies = self._counted()
-        speeds = [reply.tokens_per_sec for reply in replies if reply.tokens >= _SCREEN_TOKENS] or [self.speed()]
+        speeds = [reply.tokens_per_sec for reply in replies if reply.timed_tokens + 1 >= _SCREEN_TOKENS] or [
+            self.speed()
+        ]
         latencies = self.latencies_ms
         # Later prompts share a cached start with earlier ones, which their token counts include and their times do not.
         first = next((reply for reply in self._all(reused=False) if reply.prompt_s), None)
@@ -130,7 +132,9 @@ class Timing:
             tok_per_sec_range=[round(min(speeds), 2), round(max(speeds), 2)],
             latency_ms=round(statistics.median(latencies), 1) if latencies else None,
             latency_range_ms=[round(min(latencies), 1), round(max(latencies), 1)] if latencies else None,
-            prompt_tok_per_sec=round(first.prompt_tokens / first.prompt_s, 1) if first else None,
+            prompt_tok_per_sec=round(first.prompt_tokens / first.prompt_s, 1)
+            if first and first.prompt_tokens
+            else None,
             timed_on=sorted({reply.instance for reply in replies}),
             speed_samples=self._itemize(replies),
         )

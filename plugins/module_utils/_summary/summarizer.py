@@ -5,14 +5,16 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from .._engine.model_run import ModelRun
-from .._engine.thinking import lacked_room, think_option, thinking_tokens
+from .._engine.thinking import lacked_room, may_reason, think_option, thinking_tokens
+from .._engine.time_limits import thinking_seconds
 from .._servers.http import ServerError
+from .._servers.refusals import TooLong
 from .._servers.retry import lacks_memory
 from .._servers.sizes import request_timeout
 from .._types.reply import Options, Reply, Request
 from .._types.settings import SummarySettings
 from .._types.summary import Prompt
-from .uncached import TooLong, UncachedWorker
+from .uncached import UncachedWorker
 from .window import CONTEXT_STEP, SMALLEST_CONTEXT, Window
 
 TEMPERATURE = 0.3
@@ -44,7 +46,7 @@ class Summarizer:
                     raise
                 self.largest_context, self._window = max(window.num_ctx // 2, SMALLEST_CONTEXT), None
                 continue
-            if reply.prompt_tokens > window.prompt_room:  # a long reply would push the chat's start out, silently
+            if (reply.prompt_tokens or 0) > window.prompt_room:  # a long reply would silently push out the start
                 window.shrink(reply.prompt_tokens)
             elif lacked_room(reply, thinking_tokens(self.run, self.settings)):
                 self.run.reasons_anyway, self._window = True, None
@@ -64,7 +66,8 @@ class Summarizer:
             {**options, "num_predict": window.reply_tokens},
             prompt.system,
             think_option(self.model, self.settings),
+            may_reason=may_reason(self.model),
         )
         # A tier's timeout is meant for a short prompt, and a CPU takes minutes to read a long one.
         timeout = request_timeout(self.model, self.settings) * max(window.num_ctx / SMALLEST_CONTEXT, 1)
-        return self.worker.ask(self.model, request, timeout)
+        return self.worker.ask(self.model, request, timeout + thinking_seconds(request, self.settings))

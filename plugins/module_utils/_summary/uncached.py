@@ -7,16 +7,12 @@ import contextlib
 from .._engine.instances import Instance
 from .._engine.probes import uncached
 from .._engine.workers import ServerWorker
-from .._errors import SlotbenchError
-from .._servers.http import ServerError, TimedOut
+from .._servers.http import TimedOut
 from .._servers.names import answers_to
+from .._servers.refusals import TooLong
 from .._servers.server import IsSettled
 from .._types.model import ModelInfo
 from .._types.reply import Options, Reply, Request
-
-
-class TooLong(SlotbenchError):
-    """The server refused a prompt that exceeds the context. Another try cannot help."""
 
 
 class UncachedWorker(ServerWorker):
@@ -29,10 +25,8 @@ class UncachedWorker(ServerWorker):
         self._refused = False
         try:
             return super().try_once(model, request, timeout, is_settled)
-        except ServerError as error:
-            self._refused = error.status == 400 and "context" in str(error)
-            if self._refused:
-                raise TooLong from error
+        except TooLong:
+            self._refused = True
             raise
 
     def forget_refusal(self) -> None:

@@ -32,9 +32,9 @@ def test_takes_reasoning_usage_and_timings_from_the_stream(scripted, field):
     assert "repeat_penalty" not in scripted.bodies[0]
 
 
-def test_counts_and_clocks_by_itself_when_the_server_does_not(scripted):
+def test_chunks_are_no_count_of_tokens(scripted):
     reply = generate(scripted, stream(chunk(content="a"), chunk(content="b"), chunk("stop")))
-    assert (reply.tokens, reply.has_speed, reply.total_s) == (2, True, 0)
+    assert (reply.tokens, reply.has_speed, reply.total_s) == (None, False, 0)
 
 
 def test_done_ends_a_reply_that_gave_no_reason(scripted):
