@@ -145,7 +145,7 @@ class Timing:
         groups.append(("new", [reply for reply in counted if id(reply) not in probes and id(reply) not in stored]))
         groups.append(("stored", [reply for reply in counted if id(reply) in stored]))
         return [
-            SpeedSample(source, len(own), sum(r.tokens - 1 for r in own), round(sum(r.generation_s for r in own), 4))
+            SpeedSample(source, len(own), sum(r.timed_tokens for r in own), round(sum(r.generation_s for r in own), 4))
             for source, own in groups
             if own
         ]
