@@ -13,6 +13,7 @@ FILENAME = "<reply>"
 FUNCTIONS = (ast.FunctionDef, ast.AsyncFunctionDef)
 DEFINITIONS = (*FUNCTIONS, ast.ClassDef)
 
+_MAY_BE_CALLED = (ast.Lambda, ast.Name, ast.Attribute, ast.Call)
 _PARSER_LOCK = threading.Lock()  # some releases of Python 3.11 share the parser's state between threads
 warnings.filterwarnings("ignore", module=FILENAME)
 
@@ -88,7 +89,9 @@ def is_empty(statement: ast.stmt) -> bool:
 
 
 def defines(statement: ast.stmt, function: str) -> bool:
-    return isinstance(statement, (*DEFINITIONS, ast.Assign)) and function in _bound_names(statement)
+    """Whether a statement gives that name to something that may be called, and not to a table or a number."""
+    is_alias = isinstance(statement, ast.Assign) and isinstance(statement.value, _MAY_BE_CALLED)
+    return (is_alias or isinstance(statement, DEFINITIONS)) and function in _bound_names(statement)
 
 
 def _bound_names(statement: ast.stmt) -> set[str]:

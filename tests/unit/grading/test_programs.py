@@ -48,6 +48,7 @@ def fenced(code):
         f"{fenced(BUGGY)}Wait, that subtracts.\n{fenced(RIGHT)}",
         f"{fenced(RIGHT)}The wrong version was:\n{fenced(BUGGY)}",
         RIGHT + "print(add(1, ",
+        fenced("add = {1: 3}\n") + "As a function:\n" + fenced(RIGHT),
         f"```\n```\n{RIGHT}",
         f"<answer>\n{fenced(RIGHT)}</answer>",
         f"<|begin_of_box|>{fenced(RIGHT)}<|end_of_box|>",
