@@ -8,7 +8,7 @@ from pathlib import Path
 from ansible.utils.display import Display
 
 from ..module_utils._errors import InputError, SlotbenchError
-from ..module_utils._serving.seats import FAILED
+from ..module_utils._serving.slots import FAILED
 from ..module_utils._text import printable
 from ..module_utils._types.codec import Json
 from ..module_utils._types.payloads import ServingPayload

@@ -58,7 +58,7 @@ from typing import Any
 from ..module_utils._engine.job import Job, start_job
 from ..module_utils._module import API_KEY_OPTION, INSTANCES_OPTIONS, PAYLOAD_OPTION, SETTINGS_OPTION, run_module
 from ..module_utils._serving.serving import Serving
-from ..module_utils._serving.upkeep import Upkeep
+from ..module_utils._serving.timer import KeepWarmTimer
 from ..module_utils._types.codec import decode
 from ..module_utils._types.payloads import ServingPayload, unpack
 from ..module_utils._types.settings import Settings
@@ -75,13 +75,13 @@ ARGUMENT_SPEC = {
 def start(params: dict[str, Any], check_mode: bool) -> dict[str, Any]:
     settings, payload = decode(Settings, params["settings"]), unpack(ServingPayload, params["payload"])
     serving = Serving(settings, params["api_key"], payload.selection, check_mode)
-    upkeep = Upkeep(settings, bool(params["api_key"]), payload.has_become_password)
+    timer = KeepWarmTimer(settings, bool(params["api_key"]), payload.has_become_password)
 
     def work(job: Job) -> dict[str, Any]:
         result = serving.run(job)
-        if serving.duties and upkeep.hand_over(serving.duties, check_mode):
+        if serving.plan and timer.store_plan(serving.plan, check_mode):
             result["changed"] = True
-        return {**result, "upkeep": upkeep.summary, "units": upkeep.units}
+        return {**result, "upkeep": timer.summary, "units": timer.units}
 
     if check_mode:
         job = Job()

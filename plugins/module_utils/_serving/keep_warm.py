@@ -4,11 +4,8 @@ from __future__ import annotations
 
 import argparse
 import json
-from collections.abc import Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import asdict, dataclass
 from pathlib import Path
-from typing import Any
 
 from .._engine.job import Job
 from .._engine.lock import RunLock, is_in_use
@@ -17,39 +14,20 @@ from .._host.kernel import kilobytes
 from .._servers.names import normalize
 from .._servers.ollama import OllamaClient
 from .._text import printable
-from .room import Room
-from .seats import Seat
-from .station import Station
+from .._types import stored
+from .._types.serving import InstancePlan, PlannedSlot, WarmPlan
+from .capacity import has_memory, has_place
+from .server import ManagedServer
 
 _LOCK_NAME = Path("/slotbench-keep-warm")  # stands in for a state folder; nothing is written there
 
 
-@dataclass
-class Duty:
-    """The slots to keep warm on one instance."""
-
-    url: str
-    room: Room
-    seats: list[Seat]
-    uses_host_memory: bool
-
-
-def write_plan(duties: Sequence[Duty], timeout: float) -> str:
-    """The text that `keep_warm` works from."""
-    plan = {"format_version": 1, "timeout": timeout}
-    return json.dumps({**plan, "duties": list(map(asdict, duties))}, indent=2)
-
-
-def keep_warm(plan: Mapping[str, Any], job: Job) -> None:
+def keep_warm(plan: WarmPlan, job: Job) -> None:
     """One round. It holds the run lock, and breaks off as soon as a playbook asks for that."""
-    duties = [
-        Duty(**{**duty, "room": Room(**duty["room"]), "seats": [Seat(**seat) for seat in duty["seats"]]})
-        for duty in plan["duties"]
-    ]
-    urls = [duty.url for duty in duties]
+    urls = [instance.url for instance in plan.instances]
     if any(map(is_in_use, urls)):
         return
-    stations = [Station(OllamaClient(url), job, plan["timeout"]) for url in urls]
+    servers = [ManagedServer(OllamaClient(url), job, plan.timeout) for url in urls]
 
     def give_way() -> int:
         job.cancel()
@@ -62,39 +40,39 @@ def keep_warm(plan: Mapping[str, Any], job: Job) -> None:
     try:
         lock.announce(give_way)
         with ThreadPoolExecutor() as pool:
-            list(pool.map(_attend, duties, stations))
+            list(pool.map(_warm_instance, plan.instances, servers))
     finally:
         lock.release()
 
 
-def _attend(duty: Duty, station: Station) -> None:
+def _warm_instance(instance: InstancePlan, server: ManagedServer) -> None:
     try:
-        station.client.ping()
+        server.client.ping()
     except SlotbenchError as error:
-        station.job.say(f"{duty.url} does not answer ({error})")
+        server.job.say(f"{instance.url} does not answer ({error})")
         return
-    for seat in duty.seats:
+    for slot in instance.slots:
         try:
-            _rewarm(seat, duty, station)
+            _rewarm(slot, instance, server)
         except Stopped:
-            station.job.say(f"Left {duty.url} to a playbook that has started")
+            server.job.say(f"Left {instance.url} to a playbook that has started")
             return
         except SlotbenchError as error:
-            station.job.say(f"Slot {seat.slot} stays cold: {seat.name} could not be loaded ({error})")
+            server.job.say(f"Slot {slot.slot} stays cold: {slot.name} could not be loaded ({error})")
 
 
-def _rewarm(seat: Seat, duty: Duty, station: Station) -> None:
-    model, runners = station.find(seat.name), station.runners()
+def _rewarm(slot: PlannedSlot, instance: InstancePlan, server: ManagedServer) -> None:
+    model, runners = server.find(slot.name), server.runners()
     if model is None:
         raise SlotbenchError("it is not installed; run 04_models.yml")
-    seat.weights = model.weights
-    if any(runner.weights == model.weights or normalize(runner.name) == normalize(seat.name) for runner in runners):
+    if any(runner.weights == model.weights or normalize(runner.name) == normalize(slot.name) for runner in runners):
         return
-    fits = duty.room.has_place(runners) and duty.room.has_memory(seat, runners, duty.seats)
-    if fits and not (duty.uses_host_memory and seat.memory_gb > _available_gb()):
-        station.load(model)
+    slots_gb = {other.weights: other.memory_gb for other in instance.slots}
+    fits = has_place(instance.capacity, runners) and has_memory(instance.capacity, runners, slot.memory_gb, slots_gb)
+    if fits and not (instance.uses_host_memory and slot.memory_gb > _available_gb()):
+        server.load(model)
     else:
-        station.job.say(f"Slot {seat.slot} stays cold: {duty.url} has no room for {seat.name} at present")
+        server.job.say(f"Slot {slot.slot} stays cold: {instance.url} has no room for {slot.name} at present")
 
 
 def _available_gb() -> float:
@@ -106,6 +84,6 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("plan", type=argparse.FileType(), help="the file that 04_models.yml wrote, or - for stdin")
     job = Job()
-    keep_warm(json.load(parser.parse_args().plan), job)
+    keep_warm(stored.load(WarmPlan, json.load(parser.parse_args().plan), "The plan"), job)
     for event in job.events:
         print(printable(event["say"]))

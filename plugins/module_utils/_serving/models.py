@@ -18,7 +18,7 @@ _LOAD_OPTIONS = ("num_ctx", "num_batch", "num_thread", "num_gpu", "main_gpu", "u
 
 
 @dataclass(frozen=True)
-class Model:
+class InstalledModel:
     name: str  # as it is installed, since Ollama does not always ignore case
     weights: str
     size_gb: float = 0
@@ -27,7 +27,7 @@ class Model:
     shown: Shown | None = None  # None for one that check mode would pull
 
     @classmethod
-    def from_api(cls, entry: Installed, shown: Shown) -> Model:
+    def from_api(cls, entry: Installed, shown: Shown) -> InstalledModel:
         """From its entry in /api/tags and its /api/show."""
         parameters: dict[str, list[Any]] = {}
         for line in sorted(shown.parameters.splitlines()):
@@ -63,7 +63,7 @@ class Model:
 class Runner:
     name: str  # the one that loaded it
     digest: str
-    model: Model | None  # None once what it was loaded from has been removed or replaced
+    model: InstalledModel | None  # None once what it was loaded from has been removed or replaced
     size_gb: float
     context: int | None
     pinned: bool  # it has no expiry
@@ -72,7 +72,7 @@ class Runner:
     def weights(self) -> str | None:
         return self.model.weights if self.model else None
 
-    def serves(self, model: Model) -> bool:
+    def serves(self, model: InstalledModel) -> bool:
         """Whether a plain call to `model` would use it as it is, as far as /api/ps tells."""
         context = model.num_ctx and min(model.num_ctx, (model.shown or Shown()).trained_context or model.num_ctx)
         return (

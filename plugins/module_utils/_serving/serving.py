@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import contextlib
-import json
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any
@@ -11,24 +10,24 @@ from typing import Any
 from .._engine.instances import Instance, reach_instances
 from .._engine.job import Job
 from .._errors import InputError, SlotbenchError
-from .._files import PRIVATE, read_json, write_atomically
 from .._host.topology import read_host
 from .._servers.http import ServerError
 from .._servers.names import is_own_alias, normalize
+from .._types import stored
 from .._types.selection import Metrics, Selection
+from .._types.serving import ColdSlots, InstancePlan, PlannedSlot, WarmPlan
 from .._types.settings import Settings
 from .aliases import Alias, ensure_alias, plan_aliases, refuse_to_overwrite, remove_stale_aliases
-from .keep_warm import Duty
-from .models import Model
-from .seats import COLD, FAILED, WARM, Seat, assign_seats, ration_memory, undecided
-from .station import Rehearsal, Station
+from .models import InstalledModel
+from .server import DryRunServer, ManagedServer
+from .slots import COLD, FAILED, WARM, SlotState, assign_slots, refuse_beyond_memory, undecided
 from .warmer import Warmer
 
 _COLD_FILE = "cold_slots.json"
 
 
 class Serving:
-    """After a run, `duties` has what the keep-warm timer is to maintain."""
+    """After a run, `plan` has what the keep-warm timer is to maintain."""
 
     def __init__(self, settings: Settings, api_key: str | None, selection: Selection, check_mode: bool = False) -> None:
         self.settings, self.selection, self.check_mode = settings, selection, check_mode
@@ -36,27 +35,28 @@ class Serving:
         instances = reach_instances(settings, api_key, read_host())
         self.instances = {instance.url: instance for instance in instances}
         self.single = len(instances) == 1
-        self.seats = assign_seats(selection, self.settings, instances)
-        self.stations: dict[str, Station] = {}
-        self.duties: list[Duty] = []
+        self.slots = assign_slots(selection, self.settings, instances)
+        self.servers: dict[str, ManagedServer] = {}
+        self.plan: WarmPlan | None = None
         self.notes: list[str] = []
 
     def run(self, job: Job) -> dict[str, Any]:
-        imagined: dict[str, Model | None] = {}
+        pending: dict[str, InstalledModel | None] = {}
         for url, instance in self.instances.items():
             basics = (instance.client, job, self.settings.benchmark_load_timeout)
-            self.stations[url] = Rehearsal(*basics, imagined) if self.check_mode else Station(*basics)
+            self.servers[url] = DryRunServer(*basics, pending) if self.check_mode else ManagedServer(*basics)
         try:
             self._prepare()
             with ThreadPoolExecutor() as pool:
-                self.duties = list(pool.map(self._warm, self.instances.values()))
+                plans = list(pool.map(self._warm, self.instances.values()))
+            self.plan = WarmPlan(self.settings.benchmark_load_timeout, plans)
             failure = self._faults()
         except SlotbenchError as error:
             failure = str(error)
             self._observe()
         return {
-            "changed": any(station.changed for station in self.stations.values()),
-            "slots": [seat.describe() for seat in sorted(self.seats, key=lambda seat: seat.slot)],
+            "changed": any(server.changed for server in self.servers.values()),
+            "slots": [slot.describe() for slot in sorted(self.slots, key=lambda slot: slot.number)],
             "notes": self.notes,
             "failure": failure,
         }
@@ -64,66 +64,66 @@ class Serving:
     def _prepare(self) -> None:
         """Whatever can be refused comes first, and nothing is unloaded until every model is there."""
         entries = self.settings.models_aliases
-        for station in self.stations.values():
+        for server in self.servers.values():
             for entry in entries:
-                refuse_to_overwrite(entry.name, station, self.settings.benchmark_skip_aliases)
+                refuse_to_overwrite(entry.name, server, self.settings.benchmark_skip_aliases)
         models = self._fetch_models()
         threads = {url: self._threads(instance) for url, instance in self.instances.items()}
-        aliases = plan_aliases(entries, self.seats, models, threads)
+        aliases = plan_aliases(entries, self.slots, models, threads)
         unmade = {entry.name for entry in entries} - {alias.name for alias in aliases}
         self.notes += [f"The alias {name} is not made, since its slot is empty." for name in sorted(unmade)]
-        for seat in undecided(self.seats):
-            self._furnish(seat, models[seat], [alias for alias in aliases if alias.seat is seat])
+        for slot in undecided(self.slots):
+            self._name_and_size(slot, models[slot], [alias for alias in aliases if alias.slot is slot])
         for url, instance in self.instances.items():
-            ration_memory(self._seats_at(url), instance.memory_gb, stop_when_full=self.single)
+            refuse_beyond_memory(self._slots_at(url), instance.memory_gb, stop_when_full=self.single)
 
-        stations = list(self.stations.values())
+        servers = list(self.servers.values())
         for alias in aliases:
-            if self.single or not (alias.seat and alias.seat.state):  # a slot that is refused keeps what it had
-                ensure_alias(alias, self.stations[alias.seat.url] if alias.seat else stations[0], stations)
-        remove_stale_aliases(aliases, stations)
+            if self.single or not (alias.slot and alias.slot.state):  # a slot that is refused keeps what it had
+                ensure_alias(alias, self.servers[alias.slot.url] if alias.slot else servers[0], servers)
+        remove_stale_aliases(aliases, servers)
 
-    def _fetch_models(self) -> dict[Seat | str, Model]:
-        models: dict[Seat | str, Model] = {}
-        for seat in undecided(self.seats):
+    def _fetch_models(self) -> dict[SlotState | str, InstalledModel]:
+        models: dict[SlotState | str, InstalledModel] = {}
+        for slot in undecided(self.slots):
             try:
-                models[seat] = model = self._fetch(seat.model, self.stations[seat.url])
+                models[slot] = model = self._fetch(slot.model, self.servers[slot.url])
             except SlotbenchError as error:
-                seat.settle(FAILED, str(error))
+                slot.settle(FAILED, str(error))
                 continue
-            twins = [other for other in self.seats if other.weights == model.weights]
-            seat.name, seat.weights = model.name, model.weights
-            seat.shares = next((twin for twin in twins if twin.url == seat.url), None)
+            twins = [other for other in self.slots if other.weights == model.weights]
+            slot.name, slot.weights = model.name, model.weights
+            slot.shares = next((twin for twin in twins if twin.url == slot.url), None)
             if twins:
-                outcome = "one loaded copy serves both" if seat.shares else "each instance loads a copy"
+                outcome = "one loaded copy serves both" if slot.shares else "each instance loads a copy"
                 self.notes.append(
-                    f"Slots {(seat.shares or twins[0]).slot} and {seat.slot} have the same weights: {outcome}."
+                    f"Slots {(slot.shares or twins[0]).number} and {slot.number} have the same weights: {outcome}."
                 )
         if faults := self._faults():
             raise SlotbenchError(f"{faults} Nothing was loaded or unloaded.")
         for name in filter(None, (entry.model for entry in self.settings.models_aliases)):
-            seated = (models[seat] for seat in self.seats if seat.model and normalize(seat.model) == normalize(name))
+            in_slots = (models[slot] for slot in self.slots if slot.model and normalize(slot.model) == normalize(name))
             try:
-                models[name] = next(seated, None) or self._fetch(name, next(iter(self.stations.values())))
+                models[name] = next(in_slots, None) or self._fetch(name, next(iter(self.servers.values())))
             except SlotbenchError as error:
                 raise SlotbenchError(f"models_aliases names {name}: {error}.") from error
         return models
 
-    def _fetch(self, name: str, station: Station) -> Model:
+    def _fetch(self, name: str, server: ManagedServer) -> InstalledModel:
         """The model, pulled if it is missing. A shared store is written through the first instance alone."""
         aliases = [normalize(entry.name) for entry in self.settings.models_aliases]
         if is_own_alias(name) or normalize(name) in aliases:
             raise InputError("that is an alias which this playbook makes; name the model behind it")
-        first = next(iter(self.stations.values()))
-        for source in dict.fromkeys((first, station)):
-            if not station.find(name) and source.installed().keys() == station.installed().keys():
+        first = next(iter(self.servers.values()))
+        for source in dict.fromkeys((first, server)):
+            if not server.find(name) and source.installed().keys() == server.installed().keys():
                 try:
                     source.pull(name)
                 except ServerError as error:
                     raise SlotbenchError(f"it is not installed, and the pull failed ({error})") from error
-        model = station.find(name)
+        model = server.find(name)
         if model is None:
-            raise SlotbenchError(f"{station.url} does not list it after the pull")
+            raise SlotbenchError(f"{server.url} does not list it after the pull")
         if model.shown and "completion" not in model.shown.capabilities:
             raise InputError("it cannot generate text")
         return model
@@ -136,67 +136,68 @@ class Serving:
             raise InputError(f"The selection's num_thread for the {instance.role} instance is not a count.")
         return (self.settings.ollama_num_thread or count) if count or instance.role not in measured else None
 
-    def _furnish(self, seat: Seat, model: Model, aliases: Sequence[Alias]) -> None:
-        """Give a seat its name and its need of memory."""
+    def _name_and_size(self, slot: SlotState, model: InstalledModel, aliases: Sequence[Alias]) -> None:
+        """Give a slot its name and its need of memory."""
         served = aliases[0].model if aliases else model
         all_metrics = self.selection.all_metrics.items()
-        metrics = next((each for name, each in all_metrics if normalize(name) == normalize(seat.model)), Metrics())
+        metrics = next((each for name, each in all_metrics if normalize(name) == normalize(slot.model)), Metrics())
         seen = metrics.footprint
         if model.shown and metrics.model.weights not in ("", model.weights):
             self.notes.append(f"{model.name} has other weights than were measured. Run 03_benchmark.yml again.")
             seen = Metrics().footprint
-        instance = self.instances[seat.url].describe()
-        seat.name, seat.memory_gb = served.name, model.memory_gb(self.settings, instance, served.num_ctx, seen)
+        instance = self.instances[slot.url].describe()
+        slot.name, slot.memory_gb = served.name, model.memory_gb(self.settings, instance, served.num_ctx, seen)
         self.notes += [
-            f"{alias.name} has the weights of slot {seat.slot} but another num_ctx: calling it reloads that slot."
+            f"{alias.name} has the weights of slot {slot.number} but another num_ctx: calling it reloads that slot."
             for alias in aliases
             if alias.model.load_options != served.load_options
         ]
 
-    def _warm(self, instance: Instance) -> Duty:
-        seats, station = self._seats_at(instance.url), self.stations[instance.url]
-        warmer = Warmer(station, seats, instance.memory_gb, instance.placement.max_loaded)
+    def _warm(self, instance: Instance) -> InstancePlan:
+        slots, server = self._slots_at(instance.url), self.servers[instance.url]
+        warmer = Warmer(server, slots, instance.memory_gb, instance.placement.max_loaded)
         situation: list[Any] = [instance.url, instance.placement.process, instance.memory_gb]
-        situation += [[seat.weights, seat.memory_gb] for seat in seats]
-        was_known = self.single and self._recall_cold(situation, station)
+        situation += [[slot.weights, slot.memory_gb] for slot in slots]
+        was_known = self.single and self._recall_cold(situation, server)
         warmer.warm()
         if self.single and warmer.was_surprised:
-            cold = {seat.slot: seat.note for seat in seats if seat.state == COLD}
-            record = {"format_version": 1, "situation": situation, "cold": cold}
-            write_atomically(self.state_dir / _COLD_FILE, json.dumps(record), PRIVATE)
-        warm = [seat for seat in seats if seat.state == WARM]
+            cold = {str(slot.number): slot.note for slot in slots if slot.state == COLD}
+            stored.write(self.state_dir / _COLD_FILE, ColdSlots(situation, cold))
+        warm = [PlannedSlot(s.number, s.model, s.name, s.weights, s.memory_gb) for s in slots if s.state == WARM]
         if was_known or warmer.was_surprised:
-            warmer.room.max_loaded = min(warmer.room.max_loaded, len(warm))
-        return Duty(instance.url, warmer.room, warm, bool(instance.placement.nodes) and not instance.client.simulated)
+            warmer.capacity.max_loaded = min(warmer.capacity.max_loaded, len(warm))
+        return InstancePlan(
+            instance.url, warmer.capacity, warm, bool(instance.placement.nodes) and not instance.client.simulated
+        )
 
-    def _recall_cold(self, situation: list[Any], station: Station) -> bool:
+    def _recall_cold(self, situation: list[Any], server: ManagedServer) -> bool:
         """What an eviction showed not to fit stays cold while the rest is warm, so that no later run tries it again."""
-        with contextlib.suppress(InputError, LookupError, TypeError):
-            record = read_json(self.state_dir / _COLD_FILE, 1_000_000)
-            cold = {seat: record["cold"][str(seat.slot)] for seat in self.seats if str(seat.slot) in record["cold"]}
-            others = (seat for seat in undecided(self.seats) if seat not in cold)
-            if record["situation"] == situation and all(station.runner(seat.weights) for seat in others):
-                for seat, note in cold.items():
-                    seat.settle(COLD, note)
-                return True
-        return False
+        record = stored.recall(ColdSlots, self.state_dir / _COLD_FILE)
+        if not record or record.situation != situation:
+            return False
+        cold = {slot: record.cold[str(slot.number)] for slot in self.slots if str(slot.number) in record.cold}
+        if not all(server.runner(slot.weights) for slot in undecided(self.slots) if slot not in cold):
+            return False
+        for slot, note in cold.items():
+            slot.settle(COLD, note)
+        return True
 
     def _observe(self) -> None:
         """After a failure, say how the other slots stand without touching them."""
-        for url, station in self.stations.items():
+        for url, server in self.servers.items():
             loaded = {}
             with contextlib.suppress(SlotbenchError):
-                for seat in undecided(self._seats_at(url)):
-                    if (model := station.find(seat.name)) and (runner := station.runner(model.weights)):
-                        loaded[seat] = runner.name
-            for seat in undecided(self._seats_at(url)):
-                seat.name = loaded.get(seat, seat.name)
-                seat.settle(WARM if seat in loaded else COLD)
+                for slot in undecided(self._slots_at(url)):
+                    if (model := server.find(slot.name)) and (runner := server.runner(model.weights)):
+                        loaded[slot] = runner.name
+            for slot in undecided(self._slots_at(url)):
+                slot.name = loaded.get(slot, slot.name)
+                slot.settle(WARM if slot in loaded else COLD)
 
     def _faults(self) -> str:
         """Two instances are meant to hold all six, so there a cold slot is a fault too."""
-        faulty = [seat for seat in self.seats if seat.state == FAILED or (seat.state == COLD and not self.single)]
-        return " ".join(f"Slot {seat.slot} ({seat.model} on {seat.url}): {seat.note}." for seat in faulty)
+        faulty = [slot for slot in self.slots if slot.state == FAILED or (slot.state == COLD and not self.single)]
+        return " ".join(f"Slot {slot.number} ({slot.model} on {slot.url}): {slot.note}." for slot in faulty)
 
-    def _seats_at(self, url: str) -> list[Seat]:
-        return [seat for seat in self.seats if seat.url == url]
+    def _slots_at(self, url: str) -> list[SlotState]:
+        return [slot for slot in self.slots if slot.url == url]

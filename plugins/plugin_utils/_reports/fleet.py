@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from ...module_utils._serving.seats import COLD
+from ...module_utils._serving.slots import COLD
 from ...module_utils._text import excerpt
 from ...module_utils._types.layout import SLOTS
 from .text import terminal_table

@@ -14,12 +14,14 @@ from plugins.module_utils._servers.ollama import OllamaClient
 from plugins.module_utils._serving import keep_warm
 from plugins.module_utils._serving.bundle import bundle
 from plugins.module_utils._serving.serving import Serving
+from plugins.module_utils._types import stored
 from plugins.module_utils._types.codec import decode
 from plugins.module_utils._types.layout import SLOTS
 from plugins.module_utils._types.selection import Selection
+from plugins.module_utils._types.serving import Capacity, WarmPlan
 from plugins.module_utils._types.settings import Settings
 from plugins.plugin_utils._settings.resolve import resolve
-from tests.playbooks import wait_for
+from tests.playbooks import RELEASED, wait_for
 
 SELECTION = {slot.key: f"m{slot.number}:1b" for slot in SLOTS}
 THREADS = {"instances": [{"role": "general", "num_thread": 4}, {"role": "coding", "num_thread": None}]}
@@ -37,12 +39,12 @@ class Host:
         settings = resolve(Settings, {"ollama_instance_memory_gb": 64, **places, **variables})
         serving = Serving(settings, None, decode(Selection, {**SELECTION, **dict(selection)}), check)
         result = serving.run(Job())
-        self.plan = keep_warm.write_plan(serving.duties, 60)
+        self.plan = serving.plan
         return {**result, "warm": [slot["slot"] for slot in result["slots"] if slot["state"] == "warm"]}
 
     def tick(self):
         self.simulator.log.clear()
-        keep_warm.keep_warm(json.loads(self.plan), Job())
+        keep_warm.keep_warm(self.plan, Job())
 
     def loaded(self):
         return sorted(runner.name for runner in self.general.resident())
@@ -174,7 +176,9 @@ def test_the_timer_waits_for_room_and_for_playbooks(host, tmp_path):
     lock.release()
     assert not host.simulator.log
     (tmp_path / "program.zip").write_bytes(bundle(keep_warm))
-    subprocess.run([sys.executable, "-I", tmp_path / "program.zip", "-"], input=host.plan, text=True, check=True)
+    subprocess.run(
+        [sys.executable, "-I", tmp_path / "program.zip", "-"], input=stored.dumps(host.plan), text=True, check=True
+    )
     assert [event.model for event in host.simulator.events("load")] == ["m5:1b"]
 
 
@@ -195,3 +199,13 @@ def test_weights_that_lost_their_name_never_cost_a_slot_its_place(host):
     result = host.serve(benchmark_load_timeout=1)
     assert "restart the instance" in result["failure"]
     assert (result["warm"], host.unloads()) == ([1, 3, 4, 5, 6], [])
+
+
+def test_the_released_plan_opens_whole():
+    path = RELEASED / "state/keep_warm.json"
+    old, plan = json.loads(path.read_text()), stored.read(WarmPlan, path)
+    assert plan.timeout == old["timeout"]
+    for before, now in zip(old["duties"], plan.instances, strict=True):
+        assert (now.url, now.capacity, now.uses_host_memory) == (before["url"], Capacity(**before["room"]), False)
+        for entry, slot in zip(before["seats"], now.slots, strict=True):
+            assert all(getattr(slot, key) == entry[key] for key in ("slot", "model", "name", "weights", "memory_gb"))

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import os
 import sys
-from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
@@ -12,14 +11,15 @@ from .._files import PRIVATE, write_atomically
 from .._host import systemd
 from .._host.kernel import read
 from .._requirements import may_become_root
+from .._types import stored
+from .._types.serving import WarmPlan
 from .._types.settings import Settings
-from .keep_warm import Duty, write_plan
 from .units import PERIOD_SECONDS, TIMER, Units
 
 _ONCE = "The slots are warmed once, and not again after a restart"
 
 
-class Upkeep:
+class KeepWarmTimer:
     """Decided without privilege. What takes root is left to ollama_keep_warm, whose options are in `units`."""
 
     def __init__(
@@ -51,10 +51,9 @@ class Upkeep:
         if needs_root and not acts and units.are_installed:
             self.summary += f" Run with -K to {'update and start it' if wanted else 'remove the idle timer'}."
 
-    def hand_over(self, duties: Sequence[Duty], check_mode: bool) -> bool:
+    def store_plan(self, plan: WarmPlan, check_mode: bool) -> bool:
         """Write the plan, or remove it where no timer is to read it. Whether that changed it."""
-        timeout = self._settings.benchmark_load_timeout
-        text = write_plan(duties, timeout) if self._has_timer else ""
+        text = stored.dumps(plan, indent=2) if self._has_timer else ""
         if text == read(self._plan):
             return False
         if text and not check_mode:

@@ -15,14 +15,14 @@ from .._servers.messages import FOREVER, Installed, Shown
 from .._servers.names import is_cloud, normalize
 from .._servers.ollama import OllamaClient
 from .._text import duration
-from .models import Model, Runner
+from .models import InstalledModel, Runner
 
 _UNLOAD_SECONDS = 120  # a runner first finishes the replies that it is writing
 _ORPHAN_SECONDS = 2
 _PROGRESS_SECONDS = 5
 
 
-class Station:
+class ManagedServer:
     """Each change is said on the job, and sets `changed`. `timeout` bounds a load, and a pull's standstill."""
 
     def __init__(self, client: OllamaClient, job: Job, timeout: float) -> None:
@@ -36,7 +36,7 @@ class Station:
     def installed(self) -> dict[str, Installed]:
         return self.client.installed()
 
-    def find(self, name: str) -> Model | None:
+    def find(self, name: str) -> InstalledModel | None:
         """The installed model of that name. One in the cloud is an error, before any request names it."""
         entry = self.installed().get(normalize(name))
         if is_cloud(name) or (entry and entry.is_remote):
@@ -66,7 +66,7 @@ class Station:
         self.client.retry.run(lambda: self._follow_pull(name))
         self._report(f"Pulled {name}")
 
-    def create(self, alias: Model, base: Model, parameters: dict[str, int]) -> None:
+    def create(self, alias: InstalledModel, base: InstalledModel, parameters: dict[str, int]) -> None:
         self.client.create(alias.name, base.name, parameters, alias.system)
         self._report(f"Made {alias.name} an alias of {base.name}")
 
@@ -74,13 +74,13 @@ class Station:
         self.client.delete(name)
         self._report(f"Removed the alias {name}")
 
-    def load(self, model: Model, keep_alive: float = FOREVER) -> None:
+    def load(self, model: InstalledModel, keep_alive: float = FOREVER) -> None:
         """Load as a plain client would, with no options."""
         started = time.monotonic()
         self.client.load(model.name, {}, self.timeout, keep_alive)
         self._report(f"Loaded {model.name} on {self.url} in {duration(time.monotonic() - started)}")
 
-    def pin(self, model: Model, runner: Runner) -> None:
+    def pin(self, model: InstalledModel, runner: Runner) -> None:
         """Take the expiry off a runner. This also undoes a client's own options, which /api/ps does not show."""
         self.client.load(model.name, {}, self.timeout, FOREVER)
         if self.runner(model.weights) != runner:
@@ -102,10 +102,10 @@ class Station:
         self._report(f"Unloaded {runner.name} from {self.url}")
         return True
 
-    def _describe(self, entry: Installed) -> Model:
+    def _describe(self, entry: Installed) -> InstalledModel:
         if entry.digest not in self._shown:
             self._shown[entry.digest] = self.client.show(entry.name)
-        return Model.from_api(entry, self._shown[entry.digest])
+        return InstalledModel.from_api(entry, self._shown[entry.digest])
 
     def _follow_pull(self, name: str) -> None:
         """Say how far it is now and then, and break it off when it stands still."""
@@ -142,37 +142,39 @@ class Station:
         self.job.say(line)
 
 
-class Rehearsal(Station):
-    """For check mode: says each change, and then acts as if it had been made. All instances share `imagined`."""
+class DryRunServer(ManagedServer):
+    """For check mode: says each change, and then acts as if it had been made. All instances share `pending`."""
 
-    def __init__(self, client: OllamaClient, job: Job, timeout: float, imagined: dict[str, Model | None]) -> None:
+    def __init__(
+        self, client: OllamaClient, job: Job, timeout: float, pending: dict[str, InstalledModel | None]
+    ) -> None:
         super().__init__(client, job, timeout)
-        self._imagined = imagined
+        self._pending = pending
         self._runners = super().runners()
 
-    def find(self, name: str) -> Model | None:
-        return self._imagined[normalize(name)] if normalize(name) in self._imagined else super().find(name)
+    def find(self, name: str) -> InstalledModel | None:
+        return self._pending[normalize(name)] if normalize(name) in self._pending else super().find(name)
 
     def runners(self) -> list[Runner]:
         return list(self._runners)
 
     def pull(self, name: str) -> None:
-        self._imagined[normalize(name)] = Model(name, normalize(name))
+        self._pending[normalize(name)] = InstalledModel(name, normalize(name))
         self._report(f"Would pull {name}")
 
-    def create(self, alias: Model, base: Model, parameters: dict[str, int]) -> None:
-        self._imagined[normalize(alias.name)] = alias
+    def create(self, alias: InstalledModel, base: InstalledModel, parameters: dict[str, int]) -> None:
+        self._pending[normalize(alias.name)] = alias
         self._report(f"Would make {alias.name} an alias of {base.name}")
 
     def delete(self, name: str) -> None:
-        self._imagined[normalize(name)] = None
+        self._pending[normalize(name)] = None
         self._report(f"Would remove the alias {name}")
 
-    def load(self, model: Model, keep_alive: float = FOREVER) -> None:
+    def load(self, model: InstalledModel, keep_alive: float = FOREVER) -> None:
         self._runners.append(Runner(model.name, model.weights, model, model.size_gb, None, pinned=True))
         self._report(f"Would load {model.name} on {self.url}")
 
-    def pin(self, model: Model, runner: Runner) -> None:
+    def pin(self, model: InstalledModel, runner: Runner) -> None:
         if not runner.pinned:
             self._runners[self._runners.index(runner)] = replace(runner, pinned=True)
             self._report(f"Would set {model.name} on {self.url} to stay loaded")

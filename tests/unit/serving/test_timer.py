@@ -4,8 +4,9 @@ import os
 
 import pytest
 
-from plugins.module_utils._serving import upkeep
+from plugins.module_utils._serving import timer
 from plugins.module_utils._serving.units import Units
+from plugins.module_utils._types.serving import WarmPlan
 from plugins.module_utils._types.settings import Settings
 
 
@@ -16,13 +17,13 @@ def decide(tmp_path, monkeypatch):
     systemctl.chmod(0o755)
     monkeypatch.setenv("PATH", f"{tmp_path}{os.pathsep}{os.environ['PATH']}")
 
-    monkeypatch.setattr(upkeep.systemd, "is_running", lambda: True)
+    monkeypatch.setattr(timer.systemd, "is_running", lambda: True)
 
     def run(wanted=True, privileged=True, api_key=None):
-        monkeypatch.setattr(upkeep, "may_become_root", lambda: privileged)
+        monkeypatch.setattr(timer, "may_become_root", lambda: privileged)
         settings = Settings(models_keep_warm_service=wanted, benchmark_state_dir=str(tmp_path))
-        decided = upkeep.Upkeep(settings, bool(api_key), False, tmp_path)
-        decided.hand_over([], check_mode=False)
+        decided = timer.KeepWarmTimer(settings, bool(api_key), False, tmp_path)
+        decided.store_plan(WarmPlan(60, []), check_mode=False)
         return decided
 
     return run
