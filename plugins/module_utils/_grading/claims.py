@@ -92,7 +92,11 @@ def claim_of(response: Response, prompt: str, find: Finder) -> Claim | None:
         if stated.is_final or response.truncated or reading.is_brief():
             return Claim(reading.value(), stated.text)
         text = text[stated.start :]  # the marker opens the working
-    if response.truncated or not text.strip():
+    if response.truncated:
+        opening = statements.opening_answer(text)
+        value = _Reading(opening, prompt, find).value()
+        return Claim(value, opening) if value >= 0 else None
+    if not text.strip():
         return None
     return Claim(_Reading(unfenced(text)[-READ_CHARS:], prompt, find).value(), text)
 
@@ -179,7 +183,8 @@ class _Reading:
     def _is_in_passing(self, clause: str, before: str, fits_best: bool) -> bool:
         """Whether a mention is a premise, a runner-up, or what the answer is described by."""
         words = re.sub(_M, lambda mask: self._claim(mask[0]).words, clause).lower().strip(" .!")
-        cues = [_NEGATIVE] if fits_best else [_NEGATIVE, _RANK]
+        cues = [] if fits_best else [_RANK]
+        cues += [] if before.endswith(" is ") else [_NEGATIVE]  # "the one that is not running is ..."
         return bool(
             _SUBORDINATE.match(clause)
             or _RELATION.search(before[-30:])

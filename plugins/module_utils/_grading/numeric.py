@@ -40,7 +40,9 @@ def grade_number(task: Task, response: Response) -> Verdict | None:
     response = statements.after_retraction(response, lambda rest: reader.has_news(undressed(rest)))
     statement, leads = reader.marked(response)
     if not statement and response.truncated:
-        return None
+        statement = undressed(statements.opening_answer(response.text))
+        if not _is_bare(statement):
+            return None
     sentence = statement or reader.conclusion(response.text)
     values = reader.values(sentence, leads)
     if not values:

@@ -19,7 +19,7 @@ _ANNOUNCEMENT = re.compile(
     rf"(?:(?:(?:here(?:'s| is) )?the )?(?:final |expected |printed |correct )?(?=output|answer)"
     rf"|{_SUBJECT} (?:will |would )?))?"
     rf"\b(?:(?:output|result|answer)(?: of {_SUBJECT}| printed)? (?:is|will be|would be)\b:?"
-    r"|(?:outputs?|prints?|printed|result|answer)\b[^\n:`]{0,60}:[*_]{0,3}(?=\s)"
+    r"|(?:outputs?|prints?|printed|result|answer)\b[^\n:`\"]{0,60}:[*_]{0,3}(?=\s)"
     r"|output[* ]{0,3}$|(?:prints|outputs|(?<=will )print|(?<=will )output|(?<=would )print)\b(?: the following\.?)?)",
     re.IGNORECASE | re.MULTILINE,
 )

@@ -98,6 +98,12 @@ def stated_answers(response: Response) -> list[Stated]:
     return answers[::-1]
 
 
+def opening_answer(text: str) -> str:
+    """A first paragraph of a word or two, which stands even if the token limit cuts the explanation after it."""
+    first, is_whole, _ = text[:STATEMENT_CHARS].strip(" ").partition("\n\n")
+    return first if is_whole and len(first.split()) <= 2 and not first.rstrip("* ").endswith(":") else ""
+
+
 def after_retraction(response: Response, has_answer: Callable[[str], bool]) -> Response:
     """The reply from the last point at which it takes back what it said and gives another answer."""
     tail = response.text[-READ_CHARS:]

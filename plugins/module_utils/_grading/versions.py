@@ -24,7 +24,7 @@ _LOOKS_BACK = re.compile(
 _COMPLAINT = re.compile(
     r"\b(?:is|'s|was|be) (?:\w+ )?(?:wrong|incorrect|buggy|broken|off.by.one|not (?:quite )?(?:right|correct))\b"
     r"|\b(?:has|had|contains) an? (?:\w+ )?(?:bug|mistake|error|flaw)\b|\b(?:fails?|misse[sd]|forg[eo]ts?)\b"
-    r"|(?:n't|not) (?:work|handle)\b"
+    r"|(?:n't|not) (?:work|handle|actually)\b"
 )
 
 

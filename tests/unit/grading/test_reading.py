@@ -392,6 +392,7 @@ def test_the_output_that_a_reply_predicts():
         "At first the list is:\n```\n[1]\n```\nSo the output is:\n```\n{}\n```",
         "After one step the result is `[1]`. The final output is `{}`.",
         "`{}` is printed.",
+        'This prints "{}", which has two items: both are odd.',
         "{} (the odd squares)",
         "{}\n\n- the loop skips `2`",
         "The loop skips the even numbers.\n\n{}",
