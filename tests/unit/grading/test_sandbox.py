@@ -9,7 +9,7 @@ import pytest
 from plugins.module_utils._grading import cures
 from plugins.module_utils._grading.checks import grade
 from plugins.module_utils._grading.sandbox import sandbox_problem
-from plugins.module_utils._types.task import NOT_MEASURED, PASSED, WRONG
+from plugins.module_utils._types.task import NOT_MEASURED, PASSED, WRONG, Task
 from plugins.plugin_utils._suites.entries import task_from_entry
 
 pytestmark = pytest.mark.usefixtures("sandbox")
@@ -102,7 +102,7 @@ def test_hanging_code_is_stopped():
 
 @pytest.mark.parametrize("test", ["import absent\ndef check(f): pass", "def check(f): import absent"])
 def test_a_test_that_cannot_run_is_no_score(test):
-    verdict = run("return 1", test=test)
+    verdict = grade(Task("suite/1", "coding", "?", {"type": "code", "function": "f", "test": test}), "f = lambda: 1")
     assert (verdict.status, "absent" in verdict.reason) == (NOT_MEASURED, True)
 
 
