@@ -56,6 +56,7 @@ units:
 from typing import Any
 
 from ..module_utils._engine.job import Job, start_job
+from ..module_utils._engine.restore import forget_residents
 from ..module_utils._module import API_KEY_OPTION, INSTANCES_OPTIONS, PAYLOAD_OPTION, SETTINGS_OPTION, run_module
 from ..module_utils._serving.serving import Serving
 from ..module_utils._serving.timer import KeepWarmTimer
@@ -79,6 +80,8 @@ def start(params: dict[str, Any], check_mode: bool) -> dict[str, Any]:
 
     def work(job: Job) -> dict[str, Any]:
         result = serving.run(job)
+        if not check_mode:
+            forget_residents(settings.state_dir, serving.instances)
         if serving.plan and timer.store_plan(serving.plan, check_mode):
             result["changed"] = True
         return {**result, "upkeep": timer.summary, "units": timer.units}

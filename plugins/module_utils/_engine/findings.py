@@ -12,6 +12,7 @@ OVERSUBSCRIBED = 2.0  # tuned over plain speed
 WORTH_MENTIONING = 1.15
 FAR_SLOWER = 0.6  # of its twin's speed
 UNDISTURBED = 0.88  # of its own speed alone
+BUSY = 0.25  # of an instance's cores, taken by other work
 
 
 class Findings:
@@ -30,6 +31,11 @@ class Findings:
     def alone(self, url: str) -> float:
         """Its speed as it is served."""
         return (self.trials[url].tuned if self.num_thread(url) else self.trials[url].plain) or 0
+
+    @property
+    def have_own_cores(self) -> bool:
+        cpus = [instance.placement.cpus for instance in self.instances.values()]
+        return all(cpus) and sum(map(len, cpus)) == len(set().union(*cpus))
 
     @property
     def slow_twin(self) -> str | None:
@@ -59,7 +65,7 @@ class Findings:
         """The arguments say what a finding about two instances means for this kind of run."""
         warnings = [advice for url in self.trials if (advice := self._thread_advice(url))]
         if len(self.trials) < len(self.instances):
-            warnings.append("The preflight trial did not finish, so the instances' thread counts are unchecked.")
+            warnings.append("The preflight trial did not finish, so the instances may not run at their full speed.")
         alone = " and ".join(f"{self.alone(url):.1f}" for url in self.trials)
         if slow := self.slow_twin:
             model = self.trials[slow].model
@@ -68,13 +74,30 @@ class Findings:
             together = " and ".join(f"{trial.together:.1f}" for trial in self.trials.values())
             warnings.append(
                 f"The instances slow each other ({alone} tok/s alone, {together} together), {if_interfering} "
-                "Pin each to its own cores, as 02_instances.yml does."
+                + self._what_they_share()
             )
         return warnings
 
+    def _what_they_share(self) -> str:
+        instances = self.instances.values()
+        if (other_work := max(each.other_work or 0 for each in instances)) >= BUSY:
+            return f"Other work took {other_work:.0%} of their cores' time, which may be the cause."
+        if all(each.learned.gpu for each in instances):
+            return "They seem to share a GPU. Give each its own, or serve every slot from one instance."
+        if self.have_own_cores:
+            return "Each has its own cores, so they share memory bandwidth, a cache or a power limit."
+        if all(each.placement.pinned for each in instances):
+            return "They have cores in common. 02_instances.yml gives each its own."
+        if any(each.placement.pinned is False for each in instances) and not any(i.learned.gpu for i in instances):
+            return "Pin each to its own cores, as 02_instances.yml does."
+        return "They share cores or memory bandwidth."
+
     def _thread_advice(self, url: str) -> str:
         plain, tuned = self.trials[url].plain or 0, self.trials[url].tuned or 0
-        figures = f"{plain:.1f} tok/s for a plain call, {tuned:.1f} with num_thread {self.instances[url].threads}"
+        bound = "at most " if plain <= 2 else ""  # a crawl is not waited out
+        figures = (
+            f"{bound}{plain:.1f} tok/s for a plain call, {tuned:.1f} with num_thread {self.instances[url].threads}"
+        )
         if self.num_thread(url):
             return (
                 f"{url} is oversubscribed (more threads than cores): {figures}. Models were measured that way, and "

@@ -2,17 +2,18 @@
 
 from __future__ import annotations
 
+import contextlib
 import math
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import chain, repeat
 
 from .._host.placement import Placement, locate
-from .._servers.http import Unreachable
+from .._servers.http import ServerError, Unreachable
 from .._servers.messages import Loaded
 from .._servers.ollama import OllamaClient
-from .._servers.sizes import GB_PER_MIB, cache_gb, runner_memory_gb, runs_in_parallel
+from .._servers.sizes import DEFAULT_CONTEXT, GB_PER_MIB, cache_gb, runner_memory_gb, runs_in_parallel
 from .._types.host import Host
 from .._types.layout import NODES
 from .._types.model import Footprint, ModelInfo
@@ -35,18 +36,34 @@ class Instance:
     placement: Placement
     threads: int | None  # the count that fits
     memory_gb: float | None
-    learned: Learned = field(default_factory=Learned)
+    learned: Learned = field(default_factory=Learned)  # from an earlier run, until this one's first load
+    other_work: float | None = None
+    _seen: Learned = field(default_factory=Learned)
 
     @property
     def url(self) -> str:
         return self.client.url
 
+    @property
+    def prompt_cache_gb(self) -> float:
+        """The most that each runner keeps of old prompts."""
+        version = tuple(int(part) for part in re.findall(r"\d+", self.client.version)[:2])
+        if version < _KEEPS_OLD_PROMPTS and version != (0, 0):  # a build from source is taken to be new
+            return 0
+        mib = self.placement.cache_ram_mib
+        return round((_OLLAMA_CACHE_MIB if mib is None else mib) * GB_PER_MIB, 2)
+
+    def runners(self) -> dict[str, Loaded]:
+        return {runner.key: runner for runner in self.client.resident()}
+
+    def unload(self, runner: Loaded) -> None:
+        """One that was removed from the store, or that another client keeps busy, is left to expire."""
+        with contextlib.suppress(ServerError):
+            self.client.unload(runner.name)
+
     def describe(self) -> InstanceRecord:
         """As it is known now. A record is an InstanceSummary, which is what `memory_needed_gb` takes."""
         place, learned = self.placement, self.learned
-        version = tuple(int(part) for part in re.findall(r"\d+", self.client.version)[:2])
-        keeps_prompts = version >= _KEEPS_OLD_PROMPTS or version == (0, 0)  # a build from source is taken to be new
-        cache_mib = _OLLAMA_CACHE_MIB if place.cache_ram_mib is None else place.cache_ram_mib
         return InstanceRecord(
             role=self.role,
             url=self.url,
@@ -57,28 +74,38 @@ class Instance:
             num_ctx=place.num_ctx or learned.num_ctx,
             parallel=place.parallel or learned.parallel,
             gpu=learned.gpu,
-            prompt_cache_gb=round(cache_mib * GB_PER_MIB, 2) if keeps_prompts else 0,
-            prompt_cache_bounded=keeps_prompts and place.cache_ram_mib is not None,
+            prompt_cache_gb=self.prompt_cache_gb,
+            prompt_cache_bounded=place.cache_ram_mib is not None,
             cpus=place.cpus,
             nodes=place.nodes,
             pinned=place.pinned,
+            other_work=self.other_work,
         )
 
     def observe(self, model: ModelInfo, runner: Loaded, num_ctx: int | None) -> Footprint:
         """Learn from a runner that was just loaded with the option `num_ctx`."""
-        learned, context, size_gb = self.learned, runner.context_length, runner.size / 1e9
-        if context and not (num_ctx or model.num_ctx) and context != model.trained_context:
-            learned.num_ctx = context
-        if runner.size_vram == runner.size and abs(size_gb - model.size_gb) < 0.002:
-            return Footprint()  # Ollama could not read its runner's log, and gives the file's size for both
-        learned.gpu = bool(learned.gpu or runner.size_vram)
-        learned.gpu_was_full = learned.gpu_was_full or 0 < runner.size_vram < runner.size
-        learned.vram_gb = max(learned.vram_gb, runner.size_vram / 1e9)
-        one_gb = cache_gb(model, context or 0)
-        is_telling = one_gb > max(_TELLING_CACHE_GB, 0.02 * model.size_gb) and "vision" not in model.capabilities
-        if is_telling and runs_in_parallel(model):
-            at_most = max(int((size_gb - model.size_gb) / one_gb + 0.1), 1)
-            learned.parallel = min(learned.parallel or at_most, at_most)
+        seen, context, size_gb = self._seen, runner.context_length, runner.size / 1e9
+        if context and not (num_ctx or model.num_ctx):
+            is_clamped = context == model.trained_context  # the default is then no less than this
+            if not is_clamped or context > (self.learned.num_ctx or DEFAULT_CONTEXT):
+                seen.num_ctx = context
+        # Where Ollama cannot read its runner's log it gives the file's size for both, even on a CPU.
+        is_measured = not (runner.size_vram == runner.size and abs(size_gb - model.size_gb) < 0.002)
+        if is_measured:
+            seen.gpu = bool(seen.gpu or runner.size_vram)
+            seen.gpu_was_full = seen.gpu_was_full or 0 < runner.size_vram < runner.size
+            seen.vram_gb = max(seen.vram_gb, runner.size_vram / 1e9)
+            one_gb = cache_gb(model, context or 0)
+            is_telling = one_gb > max(_TELLING_CACHE_GB, 0.02 * model.size_gb) and "vision" not in model.capabilities
+            if is_telling and runs_in_parallel(model):
+                at_most = max(int((size_gb - model.size_gb) / one_gb + 0.1), 1)
+                seen.parallel = min(seen.parallel or at_most, at_most)
+        earlier = self.learned
+        self.learned = replace(
+            seen, num_ctx=seen.num_ctx or earlier.num_ctx, parallel=seen.parallel or earlier.parallel
+        )
+        if not is_measured:
+            return Footprint()
         return Footprint(round(size_gb, 3), round(runner.size_vram / 1e9, 3), context, self.describe().parallel)
 
     def gpu_room_gb(self) -> float:

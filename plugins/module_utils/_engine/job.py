@@ -13,6 +13,7 @@ import shutil
 import signal
 import socket
 import socketserver
+import stat
 import tempfile
 import threading
 import time
@@ -29,6 +30,8 @@ from .lock import RunLock
 POLL_SECONDS = 5.0
 LEASE_SECONDS = 8.0
 _GATHER_SECONDS = 1.0  # a poll costs the host a Python start, so events are gathered for this long
+_FOLDER_PREFIX = "slotbench-job-"
+_SOCKET_NAME = "job"
 
 
 class Job:
@@ -63,7 +66,7 @@ Work = Callable[[Job], Json]
 def start_job(work: Work, urls: Iterable[str], state_dir: Path) -> Json:
     """Lock the instances, run `work` in a worker, and return the module result by which to poll it."""
     lock = RunLock(urls, state_dir)
-    server = _Worker(str(Path(tempfile.mkdtemp(prefix="slotbench-")) / "job"))
+    server = _Worker(str(Path(tempfile.mkdtemp(prefix=_FOLDER_PREFIX)) / _SOCKET_NAME))
     if child := os.fork():
         os.waitpid(child, 0)
         return {"job": str(server.server_address)}
@@ -78,17 +81,34 @@ def start_job(work: Work, urls: Iterable[str], state_dir: Path) -> Json:
 
 def poll_job(address: str, seen: int) -> str:
     """JSON text with the `events` after the first `seen` and, at the end, `result` or `error`; or `gone`."""
-    with socket.socket(socket.AF_UNIX) as caller, contextlib.suppress(OSError):
+    path = Path(address)
+    with contextlib.suppress(OSError):
+        if _is_job_socket(path):
+            if (answer := _ask_worker(address, seen)).endswith(b"\n"):
+                return answer.decode()
+            path.unlink()  # a killed worker leaves its socket behind
+            path.parent.rmdir()
+    return json.dumps({"events": [], "gone": True})
+
+
+def _ask_worker(address: str, seen: int) -> bytes:
+    with socket.socket(socket.AF_UNIX) as caller, contextlib.suppress(ConnectionError):
         caller.connect(address)
         caller.sendall(b"%d\n" % seen)
-        answer = caller.makefile("rb").readline()
-        if answer.endswith(b"\n"):
-            return answer.decode()
-    with contextlib.suppress(OSError):  # a killed worker leaves its socket behind
-        if Path(address).is_socket():
-            Path(address).unlink()
-            Path(address).parent.rmdir()
-    return json.dumps({"events": [], "gone": True})
+        return caller.makefile("rb").readline()
+    return b""
+
+
+def _is_job_socket(path: Path) -> bool:
+    """Whether `start_job` made it for this user. Nothing else is spoken to or removed."""
+    folder, entry = path.parent.lstat(), path.lstat()
+    return (
+        path.name == _SOCKET_NAME
+        and path.parent.name.startswith(_FOLDER_PREFIX)
+        and folder.st_mode & ~stat.S_ISGID == stat.S_IFDIR | 0o700
+        and stat.S_ISSOCK(entry.st_mode)
+        and folder.st_uid == entry.st_uid == os.geteuid()
+    )
 
 
 def _leave_terminal() -> None:
@@ -107,7 +127,8 @@ class _Poll(socketserver.StreamRequestHandler):
         worker.polls += 1
         started = time.monotonic()
         worker.lease_end = started + POLL_SECONDS + LEASE_SECONDS
-        while not worker.ended.wait(0.1):
+        worker.lock_is_wanted.clear()
+        while not (worker.ended.wait(0.1) or worker.lock_is_wanted.is_set()):
             if time.monotonic() - started >= (_GATHER_SECONDS if len(worker.job.events) > seen else POLL_SECONDS):
                 break
         ending = worker.ending
@@ -124,6 +145,7 @@ class _Worker(socketserver.ThreadingUnixStreamServer):
         super().__init__(address, _Poll)
         self.job = Job()
         self.polls = 0
+        self.lock_is_wanted = threading.Event()
         self.lease_end = time.monotonic() + POLL_SECONDS + LEASE_SECONDS
         self.ending: Json = {}
         self.ended = threading.Event()
@@ -131,7 +153,7 @@ class _Worker(socketserver.ThreadingUnixStreamServer):
 
     def run(self, work: Work, lock: RunLock) -> None:
         signal.signal(signal.SIGTERM, lambda *_: self.job.cancel())
-        lock.announce(lambda: self.polls)
+        lock.announce(self._heartbeat)
         threading.Thread(target=self.serve_forever, daemon=True).start()
         threading.Thread(target=self._work, args=(work, lock), daemon=True).start()
         while not self.delivered.wait(0.2):
@@ -140,6 +162,11 @@ class _Worker(socketserver.ThreadingUnixStreamServer):
                 if self.ended.is_set():
                     break
         shutil.rmtree(Path(str(self.server_address)).parent, ignore_errors=True)
+
+    def _heartbeat(self) -> int:
+        """Ends the poll under way, so that the next one soon shows whether the playbook is alive."""
+        self.lock_is_wanted.set()
+        return self.polls
 
     def _work(self, work: Work, lock: RunLock) -> None:
         ending: Json

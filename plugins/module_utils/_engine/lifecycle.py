@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import contextlib
+import os
 import time
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
@@ -12,6 +13,7 @@ from typing import Generic, TypeVar
 
 from .._errors import SlotbenchError, Stopped
 from .._host.kernel import kilobytes
+from .._host.usage import Meter, playbook_process
 from .._servers.names import normalize
 from .._types.codec import Json, encode
 from .._types.host import Host
@@ -21,7 +23,7 @@ from .._types.settings import Settings
 from .findings import Findings
 from .job import Job, start_job
 from .model_run import ModelRun, common_digest
-from .preflight import preflight
+from .preflight import Preflight
 from .queue import Policy, WorkQueue
 from .runner import TaskRunner
 from .store import ReplyStore, fingerprint
@@ -46,6 +48,7 @@ class Run(ABC, Generic[R]):
         self.findings = Findings()
         self.warnings: list[str] = []
         self.failure = ""
+        self._playbook = playbook_process()
         self._began = self._measuring_began = self._measuring_ended = time.monotonic()
 
     def intentions(self) -> list[str]:
@@ -81,9 +84,12 @@ class Run(ABC, Generic[R]):
     def execute(self, job: Job) -> R:
         self._began = self._measuring_began = time.monotonic()
         self.pool = pool = WorkerPool(self.workers, job, self.settings.benchmark_time_budget)
+        instances = [worker.instance for worker in self.workers if worker.instance]
+        meter = Meter([each.placement for each in instances], [os.getpid(), *filter(None, [self._playbook])])
+        preflight = self._preflight()
         try:
-            pool.open(self.settings.benchmark_load_timeout)
-            self._preflight()
+            pool.open(self.settings.state_dir, self.settings.benchmark_load_timeout)
+            self.findings = preflight.run(self.runs, meter)
             self._measuring_began = time.monotonic()
             pool.run(WorkQueue(self.runs, self.plan(job), pool.stopped).work, self.workers)
         except SlotbenchError as error:
@@ -91,7 +97,10 @@ class Run(ABC, Generic[R]):
             pool.stopped.set()
         finally:
             self._measuring_ended = time.monotonic()
+            for instance in instances:
+                instance.other_work = meter.other_work(instance.placement)
             self.warnings += pool.close()
+        preflight.review()
         self.runner.finish(abandon=job.cancelled.is_set())
         self._disown_changed_models()
         if (lost := [worker.lost for worker in self.workers if worker.lost]) and any(run.steps for run in self.runs):
@@ -113,12 +122,12 @@ class Run(ABC, Generic[R]):
             worker_memory_mb=round(kilobytes(Path("/proc/self/status"), "VmHWM") / 1000),
         )
 
-    def _preflight(self) -> None:
+    def _preflight(self) -> Preflight:
         used = [each for each in self.workers if any(each in run.offers for run in self.runs)]
-        if workers := list(filter(self.needs_preflight, used)):
-            name = fingerprint(type(self).__name__, [worker.url for worker in workers])
-            path = self.settings.state_dir / "preflight" / f"{name}.json"
-            self.findings = preflight(self.pool, workers, self.runs, self.host, self.settings, path)
+        workers = list(filter(self.needs_preflight, used))
+        name = fingerprint(type(self).__name__, [worker.url for worker in workers])
+        path = self.settings.state_dir / "preflight" / f"{name}.json"
+        return Preflight(self.pool, workers, self.host, self.settings, path)
 
     def _disown_changed_models(self) -> None:
         """A model that was pulled anew also loses its replies, which may be of either set of weights."""

@@ -8,17 +8,41 @@ from __future__ import annotations
 
 import contextlib
 import hashlib
+import pwd
+import re
 import socket
+import struct
 import sys
 import threading
 import time
 from collections.abc import Callable, Iterable
 from pathlib import Path
+from typing import NamedTuple
 from urllib.parse import urlsplit
 
 from .._errors import SlotbenchError
+from .._host.kernel import read
 
-_WIND_DOWN_TIMEOUT = 300
+_WIND_DOWN_SECONDS = 30  # for the lease of an interrupted run to end, and its instances to be restored
+_SILENT_TRIES = 2
+_BACKLOG = 4096  # callers queue up behind a holder that hangs, and only one who is let in learns its PID
+_CREDENTIALS = struct.Struct("iII")
+
+
+class _Holder(NamedTuple):
+    heartbeat: bytes  # empty when it does not answer
+    pid: int = 0  # 0 where it cannot be seen, as from another container
+    uid: int = 0
+
+    def __str__(self) -> str:
+        if not self.pid:
+            return "a process that cannot be seen from here"
+        try:
+            user = pwd.getpwuid(self.uid).pw_name
+        except KeyError:
+            user = str(self.uid)
+        module = re.search(r"AnsiballZ_(\w+)", read(Path(f"/proc/{self.pid}/cmdline")))
+        return f"process {self.pid} ({module[1] + ', ' if module else ''}user {user})"
 
 
 def instance_key(url: str) -> str:
@@ -32,7 +56,7 @@ def instance_key(url: str) -> str:
 
 def is_in_use(url: str) -> bool:
     """Whether one of our playbooks is at work on this instance."""
-    return _heartbeat(_address(instance_key(url))) is not None
+    return _ask_holder(_address(instance_key(url))) is not None
 
 
 class RunLock:
@@ -40,7 +64,14 @@ class RunLock:
 
     def __init__(self, urls: Iterable[str], state_dir: Path) -> None:
         keys = {str(state_dir.resolve()), *map(instance_key, urls)} if sys.platform == "linux" else set()
-        self._sockets = [_acquire(_address(key)) for key in sorted(keys)]
+        self._sockets: list[socket.socket] = []
+        deadline = time.monotonic() + _WIND_DOWN_SECONDS
+        try:
+            for key in sorted(keys):
+                self._sockets.append(_acquire(_address(key), deadline))
+        except SlotbenchError:
+            self.release()
+            raise
 
     def announce(self, heartbeat: Callable[[], int]) -> None:
         """Tell whoever wants the lock a count that grows while this run's playbook is alive."""
@@ -52,6 +83,7 @@ class RunLock:
                         caller.sendall(str(heartbeat()).encode())
 
         for listener in self._sockets:
+            listener.listen(_BACKLOG)  # again, since callers are told the process that did so last
             threading.Thread(target=answer, args=(listener,), daemon=True).start()
 
     def release(self) -> None:
@@ -65,31 +97,48 @@ def _address(key: str) -> str:
     return "\0slotbench/" + hashlib.sha256(key.encode()).hexdigest()[:32]
 
 
-def _acquire(address: str) -> socket.socket:
-    """Refuse at a sign of life from the holder's playbook; a run that was interrupted is given time to wind down."""
-    deadline = time.monotonic() + _WIND_DOWN_TIMEOUT
+def _acquire(address: str, deadline: float) -> socket.socket:
+    """Only a holder that answers, and whose playbook shows no sign of life, is given time to wind down."""
     listener = socket.socket(socket.AF_UNIX)
-    beats: set[bytes] = set()
-    while len(beats) < 2 and time.monotonic() < deadline:
+    beats: list[bytes] = []
+    while True:
         with contextlib.suppress(OSError):
             listener.bind(address)
-            listener.listen()
+            listener.listen(_BACKLOG)
             return listener
-        if beat := _heartbeat(address):
-            beats.add(beat)
+        holder = _ask_holder(address)
+        beats += [holder.heartbeat] if holder else []
+        if advice := _why_not_wait(holder, beats, deadline):
+            listener.close()
+            who = holder or _Holder(b"")
+            raise SlotbenchError(f"Another slotbench run is already active on this host: {who}. {advice}")
         time.sleep(0.1)
-    listener.close()
-    raise SlotbenchError("Another slotbench run is already active on this host. Wait for it, or stop it with Ctrl-C.")
 
 
-def _heartbeat(address: str) -> bytes | None:
+def _why_not_wait(holder: _Holder | None, beats: list[bytes], deadline: float) -> str:
+    end_it = f"`kill -9 {holder.pid}` ends it" if holder and holder.pid else "End it"
+    if holder and len(set(beats) - {b""}) > 1:
+        return "Wait for it, or stop its playbook with Ctrl-C."
+    if holder and beats[-_SILENT_TRIES:] == [b""] * _SILENT_TRIES:
+        return f"It does not answer. {end_it}; the next run keeps its replies and restores what was loaded."
+    if time.monotonic() > deadline:
+        return f"Its playbook has ended, but it has yet to wind down. Try again soon. {end_it} if it hangs."
+    return ""
+
+
+def _ask_holder(address: str) -> _Holder | None:
     """None when nobody holds the lock."""
+    holder = _Holder(b"")
     with socket.socket(socket.AF_UNIX) as caller:
-        caller.settimeout(1)
+        caller.settimeout(1.5)
         try:
             caller.connect(address)
-            return caller.recv(32)
-        except (ConnectionRefusedError, FileNotFoundError):
+            pid, uid, _ = _CREDENTIALS.unpack(
+                caller.getsockopt(socket.SOL_SOCKET, socket.SO_PEERCRED, _CREDENTIALS.size)
+            )
+            holder = _Holder(b"", pid, uid)
+            return holder._replace(heartbeat=caller.recv(32))
+        except (ConnectionRefusedError, ConnectionResetError, FileNotFoundError):
             return None
         except OSError:
-            return b""
+            return holder

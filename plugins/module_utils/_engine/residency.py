@@ -1,32 +1,32 @@
-"""Loading models on one instance within its memory, and putting back what was there."""
+"""Loading models on one instance within its memory. Ollama counts the whole host's, and from 0.30 none at all."""
 
 from __future__ import annotations
 
-import contextlib
+import math
 import time
+from pathlib import Path
 
-from .._errors import SlotbenchError
 from .._servers.http import ServerError
-from .._servers.messages import FOREVER, Loaded
-from .._servers.names import normalize
-from .._servers.sizes import memory_needed_gb
+from .._servers.messages import Loaded
+from .._servers.sizes import cache_gb, runner_memory_gb
 from .._types.model import Footprint, ModelInfo
 from .._types.reply import Options
 from .instances import Instance
+from .restore import Restorer
+
+_FEW_OLD_PROMPTS_GB = 0.25  # not worth a reload, and within what is left to the system
 
 
 class Residency:
     """Remembers what an instance holds when it is made; `restore` brings that back."""
 
-    def __init__(self, instance: Instance, load_timeout: float) -> None:
-        self.instance, self.client, self.memory_gb = instance, instance.client, instance.memory_gb
-        self.load_timeout = load_timeout
+    def __init__(self, instance: Instance, state_dir: Path, load_timeout: float) -> None:
+        self.instance, self.load_timeout = instance, load_timeout
         self.load_seconds: dict[str, float] = {}  # by model, of its first real load
         self.footprints: dict[str, Footprint] = {}
-        self._found = self._runners()
-        self._ours: set[str] = set()  # the names that we loaded
-        self._used: set[str] = set()  # all names of those weights, whose runners our requests may have shared
+        self._restorer = Restorer(instance, state_dir, load_timeout)
         self._current: tuple[str, Options] | None = None
+        self._old_prompts_gb: dict[str, float] = {}  # by model, of our requests since it was loaded
 
     def ensure_loaded(self, model: ModelInfo, options: Options) -> float:
         """Load the model as a request with `options` needs it, apart from that request. Returns the seconds spent."""
@@ -34,83 +34,66 @@ class Residency:
         for key in ("num_ctx", "num_thread"):  # a request that differs in these reloads the model
             if key in options:
                 load_options[key] = options[key]
-        if self._current == (model.name, load_options):
+        overflows = self._old_prompts_overflow(model)
+        if self._current == (model.name, load_options) and not overflows:
             return 0
-        self._current = None
-        self._ours.add(normalize(model.name))
-        self._used.update(model.runner_names)
-        was_resident = self._make_room(model, options.get("num_ctx"))
+        self._current, num_ctx = None, options.get("num_ctx")
+        if lack := self.instance.lacks_memory_for(model, num_ctx, self.footprints.get(model.name)):
+            raise ServerError(lack)
+        self._restorer.before_loading(model)
+        if overflows and (runner := self._runner_of(model)):
+            self.instance.unload(runner)
+        was_resident = self._make_room(model, num_ctx)
         started = time.monotonic()
-        self.client.load(model.name, load_options, self.load_timeout)
+        self.instance.client.load(model.name, load_options, self.load_timeout)
         seconds = time.monotonic() - started
         if not was_resident:
             self.load_seconds.setdefault(model.name, seconds)
-        for key, runner in self._runners().items():
-            if key in model.runner_names:
-                self.footprints[model.name] = self.instance.observe(model, runner, options.get("num_ctx"))
+        if overflows or not was_resident:
+            self._old_prompts_gb.pop(model.name, None)
+        if runner := self._runner_of(model):
+            self.footprints[model.name] = self.instance.observe(model, runner, num_ctx)
         self._current = (model.name, load_options)
         return seconds
+
+    def note_exchange(self, model: ModelInfo, tokens: int) -> None:
+        """From 0.30 the runner keeps the prompt and the reply."""
+        kept_gb = self._old_prompts_gb.get(model.name, 0) + cache_gb(model, tokens)
+        self._old_prompts_gb[model.name] = min(kept_gb, self.instance.prompt_cache_gb)
 
     def forget(self) -> None:
         """After a failure, nothing is known to be loaded."""
         self._current = None
 
     def restore(self) -> list[str]:
-        """Unload what we loaded and bring back what we displaced, with its expiry. Returns what went wrong."""
-        if not self._ours:
-            return []
-        problems = []
-        try:
-            runners = self._runners()
-            for key in self._ours.intersection(runners).difference(self._found):
-                self._unload(runners[key])
-        except SlotbenchError as error:
-            return [f"{self.client.url} could not be left as it was found ({error}). Run 04_models.yml."]
-        for key, found in self._found.items():
-            if key in runners and key not in self._used:
-                continue  # any change in its expiry is another client's doing
-            try:
-                self._bring_back(found, runners.get(key))
-            except SlotbenchError as error:
-                problems.append(f"{found.name} could not be loaded again on {self.client.url} ({error}).")
-        return problems
+        return self._restorer.restore()
 
-    def _bring_back(self, found: Loaded, now: Loaded | None) -> None:
-        left, context = found.keep_alive_left(), found.context_length
-        if now and now.context_length == context and abs(now.keep_alive_left() - left) < 2:
-            return
-        if left == 0:
-            self.client.unload(found.name)
-            return
-        options: Options = {}
-        self.client.load(found.name, options, self.load_timeout, left)
-        if context and self._runners().get(found.key, found).context_length != context:
-            # Only now: /api/ps shows a clamped size, and asking for that would make the next plain client reload.
-            options["num_ctx"] = context
-        if options or left != FOREVER:  # the clock started when the load ended, so it is set once more
-            self.client.load(found.name, options, self.load_timeout, found.keep_alive_left() or 1)
+    def _old_prompts_overflow(self, model: ModelInfo) -> bool:
+        """Only a model that nearly fills the instance alone comes to this, and only a new runner has none."""
+        kept_gb = self._old_prompts_gb.get(model.name, 0)
+        if kept_gb <= _FEW_OLD_PROMPTS_GB or model.name not in self.footprints:
+            return False
+        spare_gb = self._spare_gb(model, self.footprints[model.name].resident_context)
+        return spare_gb < self.instance.prompt_cache_gb and kept_gb > spare_gb / 2  # the next may be as long
+
+    def _spare_gb(self, model: ModelInfo, num_ctx: int | None) -> float:
+        needed_gb = runner_memory_gb(model, self.instance.describe(), num_ctx, self.footprints.get(model.name))
+        if model.name not in self.footprints and self.instance.learned.gpu:
+            needed_gb = max(needed_gb - self.instance.learned.vram_gb, 0)
+        return (self.instance.memory_gb or math.inf) - needed_gb
 
     def _make_room(self, model: ModelInfo, num_ctx: int | None) -> bool:
-        """Unload until the model fits, ours first: Ollama counts the whole host's memory, not the node's."""
-        runners = self._runners()
+        """Unload until it fits, ours first, with room for every runner's old prompts. Says whether it is resident."""
+        runners, note, hidden_gb = self.instance.runners(), self._restorer.note, self.instance.prompt_cache_gb
         others = sorted(
             (key for key in runners if key not in model.runner_names),
-            key=lambda key: (key in self._found, key not in self._ours),
+            key=lambda key: (key in note.found, key not in note.ours),
         )
         was_resident = len(others) < len(runners)
-        room_gb = (
-            float("inf")
-            if self.memory_gb is None
-            else self.memory_gb - memory_needed_gb(model, self.instance.describe(), num_ctx)
-        )
-        while others and sum(runners[key].size for key in others) / 1e9 > room_gb:
-            self._unload(runners[others.pop(0)])
+        room_gb = self._spare_gb(model, num_ctx) - hidden_gb
+        while others and sum(runners[key].ram_gb + hidden_gb for key in others) > max(room_gb, 0):
+            self.instance.unload(runners[others.pop(0)])
         return was_resident
 
-    def _unload(self, runner: Loaded) -> None:
-        """One that was removed from the store, or that another client keeps busy, is left to expire."""
-        with contextlib.suppress(ServerError):
-            self.client.unload(runner.name)
-
-    def _runners(self) -> dict[str, Loaded]:
-        return {runner.key: runner for runner in self.client.resident()}
+    def _runner_of(self, model: ModelInfo) -> Loaded | None:
+        return next((runner for key, runner in self.instance.runners().items() if key in model.runner_names), None)

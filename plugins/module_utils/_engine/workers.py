@@ -7,6 +7,7 @@ import time
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor, wait
 from dataclasses import replace
+from pathlib import Path
 
 from .._errors import Stopped
 from .._servers.http import ServerError
@@ -28,6 +29,7 @@ class ServerWorker:
         self.residency: Residency | None = None  # while a run has the instance
         self.options: Options = {}  # added to every request, such as num_thread
         self.use = ServerUse(self.url)
+        self.best_speeds: dict[str, float] = {}  # by model
         self.failures = 0  # requests in a row that failed for good
         self.lost = ""  # why it takes no more work
 
@@ -57,6 +59,11 @@ class ServerWorker:
         finally:
             self.use.generating_s += time.monotonic() - started
         self.use.tokens += reply.tokens or 0
+        if reply.has_speed:
+            self.best_speeds[model.name] = max(self.best_speeds.get(model.name, 0), reply.tokens_per_sec)
+        if self.residency:
+            prompt_tokens = reply.prompt_tokens or len(request.prompt) // 3  # a reply that was ended has no counts
+            self.residency.note_exchange(model, prompt_tokens + (reply.tokens or len(reply.text) // 3))
         return reply
 
 
@@ -69,13 +76,13 @@ class WorkerPool:
         self.out_of_time = False
         self._deadline = time.monotonic() + (time_budget or float("inf"))
 
-    def open(self, load_timeout: float) -> None:
+    def open(self, state_dir: Path, load_timeout: float) -> None:
         """Note what each instance holds."""
         for worker in self.workers:
             for client in worker.clients:
                 client.retry.stopped = self.stopped
             if worker.instance:
-                worker.residency = Residency(worker.instance, load_timeout)
+                worker.residency = Residency(worker.instance, state_dir, load_timeout)
 
     def run(self, work: Callable[[ServerWorker], object], workers: Sequence[ServerWorker]) -> None:
         """Call `work` with each worker in its own thread. An error on one stops all, and is raised here."""

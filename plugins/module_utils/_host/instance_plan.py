@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from .._errors import InputError, SlotbenchError
+from .._servers.sizes import PROMPT_CACHE_MIB
 from . import installation, systemd, unit_files
 from .addresses import listeners, local_addresses, split_address
 from .installation import EXISTING_UNIT, Account
@@ -21,6 +22,7 @@ from .topology import Host, read_host
 # A digest of an instance's files, in its environment: a running server shows which files it was started from.
 REVISION = "SLOTBENCH_REVISION"
 
+_CACHE_RAM = "LLAMA_ARG_CACHE_RAM"  # from 0.30 each runner would otherwise keep 8 GiB of old prompts
 _LOOPBACK = "127.0.0.1"
 _LABELS = ("general", "coding")
 
@@ -94,6 +96,7 @@ class _Planner:
         if not self.unit_dir.is_absolute():
             raise InputError(f"instances_unit_dir must be a full path, not '{wishes.unit_dir}'.")
         self.environment = {
+            _CACHE_RAM: str(PROMPT_CACHE_MIB),
             **installation.checked_environment(wishes.environment),
             "OLLAMA_MAX_LOADED_MODELS": str(wishes.max_loaded_models),
             "OLLAMA_NOPRUNE": "1",

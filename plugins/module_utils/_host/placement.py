@@ -32,6 +32,11 @@ class Placement:
     cache_ram_mib: int | None = None
     vram_gb: float | None = None  # of all the machine's GPUs
 
+    @property
+    def pid(self) -> int | None:
+        """`process` is the boot, the PID and the start time."""
+        return int(self.process.split(":")[1]) if self.process else None
+
 
 @dataclass(frozen=True)
 class _Tenant:

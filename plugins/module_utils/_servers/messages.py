@@ -62,6 +62,11 @@ class Loaded:
     def key(self) -> str:
         return normalize(self.name)
 
+    @property
+    def ram_gb(self) -> float:
+        """What it takes of the host's own memory."""
+        return max(self.size - self.size_vram, 0) / 1e9
+
     def keep_alive_left(self) -> float:
         """Seconds until it expires: FOREVER when it never does, 0 when it has."""
         stamp = re.sub(r"\.\d+", "", self.expires_at).replace("Z", "+00:00")  # Python 3.9 reads neither

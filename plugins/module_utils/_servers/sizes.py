@@ -51,11 +51,12 @@ def runner_memory_gb(
     """The weights and the context, less what was measured to be on a GPU."""
     seen = measured or Footprint()
     context = num_ctx or model.num_ctx or instance.num_ctx or seen.resident_context or DEFAULT_CONTEXT
-    wanted_gb = cache_gb(model, context, instance.parallel or seen.resident_parallel or 1)
+    parallel = instance.parallel or seen.resident_parallel or 1
+    wanted_gb = cache_gb(model, context, parallel)
     if not seen.resident_gb:
         return model.ram_gb + max(wanted_gb - cache_gb(model, DEFAULT_CONTEXT), 0)
     seen_context = seen.resident_context or model.num_ctx or DEFAULT_CONTEXT
-    total_gb = seen.resident_gb + wanted_gb - cache_gb(model, seen_context, seen.resident_parallel or 1)
+    total_gb = seen.resident_gb + wanted_gb - cache_gb(model, seen_context, seen.resident_parallel or parallel)
     return max(total_gb - seen.vram_gb, 0) if seen.vram_gb else max(total_gb, model.size_gb)
 
 

@@ -47,6 +47,8 @@ class Learned:
 class StoredTrials(Stored):
     fingerprint: str  # of the host and the instances
     trials: dict[str, Trial]  # by URL
+    learned: dict[str, Learned] = field(default_factory=dict)
+    taken: float = 0  # in seconds since 1970
 
 
 @dataclass
