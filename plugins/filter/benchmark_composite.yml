@@ -4,7 +4,7 @@ DOCUMENTATION:
   short_description: The composite score of a quality, a speed and a latency
   description:
     - 0.45 quality + 0.30 min(tok/s / ceiling, 1) + 0.25 max(1 - latency_ms / 5000, 0), to three decimals.
-  author: slotbench maintainers
+  author: slotbench maintainers (!UNKNOWN)
   options:
     _input:
       description: Quality, from 0 to 1.

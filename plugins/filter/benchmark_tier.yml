@@ -4,7 +4,7 @@ DOCUMENTATION:
   short_description: The size tier of a model
   description:
     - Multiplies the size on disk by the overhead factor, and compares the result with the tiers' bounds.
-  author: slotbench maintainers
+  author: slotbench maintainers (!UNKNOWN)
   options:
     _input:
       description: Size on disk, in GB of 10^9 bytes.

@@ -7,6 +7,7 @@ from collections.abc import Callable
 from ansible.module_utils.basic import AnsibleModule
 
 from ._errors import SlotbenchError
+from ._libraries import require_libraries
 from ._types.codec import Json
 
 # Documented in the `options` doc fragment. The action plugins complete them from the roles' defaults.
@@ -21,6 +22,7 @@ def run_module(argument_spec: Json, act: Callable[[Json, bool], Json]) -> None:
     """Exit with what `act(params, check_mode)` returns, or fail with the message of its error."""
     module = AnsibleModule(argument_spec, supports_check_mode=True)
     try:
+        require_libraries("host")
         result = act(module.params, module.check_mode)
     except SlotbenchError as error:
         module.fail_json(str(error), invocation={})

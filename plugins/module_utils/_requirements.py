@@ -55,4 +55,6 @@ def may_become_root() -> bool:
     """Whether `become` works without a password."""
     if os.geteuid() == 0:
         return True
-    return bool(shutil.which("sudo")) and subprocess.run(["sudo", "-n", "true"], capture_output=True).returncode == 0
+    if not shutil.which("sudo"):
+        return False
+    return subprocess.run(["sudo", "-n", "true"], capture_output=True, check=False).returncode == 0

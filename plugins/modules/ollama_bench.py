@@ -1,3 +1,4 @@
+# GNU General Public License v3.0 or later (see LICENSE)
 """The ollama_bench module."""
 
 from __future__ import annotations
@@ -10,7 +11,7 @@ description:
   - Each reply is stored on the host as it arrives and is never asked for again, so a stopped run resumes.
   - Leaves each instance with the models that it held before. A second run on the same host is refused.
   - In check mode it prints its plan and runs no inference. It reports a change when it stored new replies.
-author: slotbench maintainers
+author: slotbench maintainers (!UNKNOWN)
 extends_documentation_fragment:
   - slotbench.ollama.options
   - slotbench.ollama.options.api_key

@@ -1,3 +1,4 @@
+# GNU General Public License v3.0 or later (see LICENSE)
 """The ollama_evaluate module."""
 
 from __future__ import annotations
@@ -10,7 +11,7 @@ description:
   - Each reply is stored on the host as it arrives, so a stopped evaluation resumes.
   - Leaves each Ollama with the models that it held before.
   - In check mode it prints its plan and runs no inference. It reports a change when it asked for new replies.
-author: slotbench maintainers
+author: slotbench maintainers (!UNKNOWN)
 extends_documentation_fragment:
   - slotbench.ollama.options
   - slotbench.ollama.options.api_key

@@ -1,3 +1,4 @@
+# GNU General Public License v3.0 or later (see LICENSE)
 """The ollama_list module."""
 
 from __future__ import annotations
@@ -10,7 +11,7 @@ description:
   - Sets aside, each with its reason, C(benchmark_skip_aliases), further names of the same weights, models that cannot
     generate text, and cloud models. No request is made for a cloud model.
   - Changes nothing and runs no inference, so it works in check mode.
-author: slotbench maintainers
+author: slotbench maintainers (!UNKNOWN)
 extends_documentation_fragment:
   - slotbench.ollama.options
   - slotbench.ollama.options.api_key

@@ -1,3 +1,4 @@
+# GNU General Public License v3.0 or later (see LICENSE)
 """The ollama_score module."""
 
 from __future__ import annotations
@@ -8,7 +9,7 @@ short_description: Rank a run's models and fill the six slots
 description:
   - Works out each model's metrics, category and eligibility, the two rankings, the slots, and how sure each slot is.
   - It is pure arithmetic, so it changes nothing and works in check mode.
-author: slotbench maintainers
+author: slotbench maintainers (!UNKNOWN)
 requirements:
   - numpy, on the host
 options:

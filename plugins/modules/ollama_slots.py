@@ -1,3 +1,4 @@
+# GNU General Public License v3.0 or later (see LICENSE)
 """The ollama_slots module."""
 
 from __future__ import annotations
@@ -10,7 +11,7 @@ description:
   - Unloads other models only as far as room requires. Fails, naming the slot and the cause, unless all end up loaded;
     on a single instance, slots for which there is no room are listed as cold instead.
   - A second run changes nothing. In check mode it says what it would do, and loads nothing.
-author: slotbench maintainers
+author: slotbench maintainers (!UNKNOWN)
 extends_documentation_fragment:
   - slotbench.ollama.options
   - slotbench.ollama.options.api_key

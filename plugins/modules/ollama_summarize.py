@@ -1,3 +1,4 @@
+# GNU General Public License v3.0 or later (see LICENSE)
 """The ollama_summarize module."""
 
 from __future__ import annotations
@@ -10,7 +11,7 @@ description:
     a dashboard on the controller. C(docs/summary.md) describes the C(summary_*) variables that O(settings) takes.
   - With C(summary_url) the work runs on the controller, and the host is not contacted.
   - The chat is in no result, log or temporary file. In check mode the inputs are checked and no inference runs.
-author: slotbench maintainers
+author: slotbench maintainers (!UNKNOWN)
 extends_documentation_fragment:
   - slotbench.ollama.options
   - slotbench.ollama.options.api_key

@@ -1,3 +1,4 @@
+# GNU General Public License v3.0 or later (see LICENSE)
 """Documentation of the suggest_facts action."""
 
 DOCUMENTATION = r"""
@@ -6,7 +7,7 @@ short_description: Propose facts that a chat's summary should state
 description:
   - Prints the chat's lines with figures, times, days, money or links as entries of a facts file, and writes them to
     C(facts-skeleton.json), unless C(summary_omit_text) or check mode is on. It runs on the controller.
-author: slotbench maintainers
+author: slotbench maintainers (!UNKNOWN)
 extends_documentation_fragment:
   - slotbench.ollama.options
 """

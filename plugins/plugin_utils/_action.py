@@ -19,6 +19,7 @@ from ansible.plugins.action import ActionBase
 from ansible.utils.display import Display
 
 from ..module_utils._errors import InputError, SlotbenchError
+from ..module_utils._libraries import require_libraries
 from ..module_utils._text import printable
 from ..module_utils._types.codec import Json, encode
 from ..module_utils._types.payloads import pack
@@ -82,8 +83,9 @@ class Action(ActionBase):
     def run(self, tmp: None = None, task_vars: Json | None = None) -> Json:
         super().run(tmp, task_vars)
         self.task_vars = task_vars or {}
-        _, options = self.validate_argument_spec(self.argument_spec)
+        options = self.validate_argument_spec(self.argument_spec)[1]
         try:
+            require_libraries("controller")
             return {"changed": False, **self.act(options)}
         except SlotbenchError as error:
             return {"failed": True, "msg": printable(str(error))}

@@ -11,11 +11,13 @@ from collections.abc import Generator, Iterator
 from typing import Any
 from urllib.parse import urlsplit
 
-import requests
-
 from .._errors import InputError, SlotbenchError
+from .._libraries import library
 from .._text import excerpt
 from .._types.codec import Json
+
+with library("requests"):
+    import requests
 
 CONNECT_TIMEOUT = 4.0
 MAX_LINE_BYTES = 16_000_000

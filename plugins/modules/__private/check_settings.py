@@ -1,3 +1,4 @@
+# GNU General Public License v3.0 or later (see LICENSE)
 """Documentation of the check_settings action."""
 
 DOCUMENTATION = r"""
@@ -6,7 +7,7 @@ short_description: Gather and check the collection's variables
 description:
   - Reads the collection's variables from the play, converts those given as text, and fills in the defaults.
   - Fails on a bad value, naming the variable, and warns of a misspelt name. It runs on the controller.
-author: slotbench maintainers
+author: slotbench maintainers (!UNKNOWN)
 options:
   role:
     description: The role whose variables are wanted, beyond those of C(benchmark) and C(models).
@@ -17,7 +18,9 @@ options:
     default: false
 """
 
-EXAMPLES = r"""# Private to the collection, and it may change in any release."""
+EXAMPLES = r"""
+# Private to the collection, and it may change in any release.
+"""
 
 RETURN = r"""
 settings:

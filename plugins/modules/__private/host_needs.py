@@ -1,3 +1,4 @@
+# GNU General Public License v3.0 or later (see LICENSE)
 """The host_needs module."""
 
 from __future__ import annotations
@@ -9,7 +10,7 @@ description:
   - Returns the distribution packages to install when C(become) can work. Otherwise a missing library is an error that
     names the command to run, and a missing sandbox is left for the report to mention.
   - Changes nothing, so it works in check mode.
-author: slotbench maintainers
+author: slotbench maintainers (!UNKNOWN)
 options:
   needs:
     description: The Python libraries that the play is going to use.
@@ -27,7 +28,9 @@ options:
     default: false
 """
 
-EXAMPLES = r"""# Private to the collection, and it may change in any release."""
+EXAMPLES = r"""
+# Private to the collection, and it may change in any release.
+"""
 
 RETURN = r"""
 packages:

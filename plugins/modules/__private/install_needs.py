@@ -1,3 +1,4 @@
+# GNU General Public License v3.0 or later (see LICENSE)
 """Documentation of the install_needs action."""
 
 DOCUMENTATION = r"""
@@ -7,7 +8,7 @@ description:
   - Hands what M(slotbench.ollama.__private.host_needs) found to M(ansible.builtin.package). With nothing to install
     it does not contact the host, so it needs no privilege.
   - If only the sandbox cannot be installed it warns, since a benchmark can go on without one.
-author: slotbench maintainers
+author: slotbench maintainers (!UNKNOWN)
 options:
   packages:
     description: The packages to install.
@@ -20,6 +21,8 @@ options:
     required: true
 """
 
-EXAMPLES = r"""# Private to the collection, and it may change in any release."""
+EXAMPLES = r"""
+# Private to the collection, and it may change in any release.
+"""
 
 RETURN = r"""#"""

@@ -1,3 +1,4 @@
+# GNU General Public License v3.0 or later (see LICENSE)
 """Plans the pinned Ollama services of a host."""
 
 from __future__ import annotations
@@ -9,7 +10,7 @@ description:
   - Reads the host's topology and its C(ollama.service), if it has one, and returns the systemd files that would run one
     Ollama instance on each NUMA node, with a thread count that fits.
   - Changes nothing. The role C(slotbench.ollama.instances) carries the plan out.
-author: slotbench maintainers
+author: slotbench maintainers (!UNKNOWN)
 requirements:
   - Linux with systemd 243 or later
   - An Ollama binary
@@ -61,7 +62,9 @@ notes:
   - Only root can see whether a running instance is up to date. For other users, its C(state) is V(restarted).
 """
 
-EXAMPLES = r"""# Private to the collection, and it may change in any release."""
+EXAMPLES = r"""
+# Private to the collection, and it may change in any release.
+"""
 
 RETURN = r"""
 instances:

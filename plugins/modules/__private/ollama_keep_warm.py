@@ -1,3 +1,4 @@
+# GNU General Public License v3.0 or later (see LICENSE)
 """The ollama_keep_warm module."""
 
 from __future__ import annotations
@@ -9,7 +10,7 @@ description:
   - Manages C(slotbench-keep-warm.timer), its service and its program. That takes root.
   - M(slotbench.ollama.ollama_slots) writes the timer's plan, and returns these options as C(units).
   - It is idempotent, and changes nothing in check mode.
-author: slotbench maintainers
+author: slotbench maintainers (!UNKNOWN)
 options:
   state:
     description: What is to become of the units. V(unchanged) needs neither root nor systemd.
@@ -29,7 +30,9 @@ options:
     type: str
 """
 
-EXAMPLES = r"""# Private to the collection, and it may change in any release."""
+EXAMPLES = r"""
+# Private to the collection, and it may change in any release.
+"""
 
 RETURN = ""
 

@@ -1,3 +1,4 @@
+# GNU General Public License v3.0 or later (see LICENSE)
 """The poll by which action plugins follow a worker."""
 
 from __future__ import annotations
@@ -8,7 +9,7 @@ short_description: Fetch the progress of work that runs on the host
 description:
   - The action plugins of M(slotbench.ollama.ollama_bench) and its kin call this module; a playbook has no need to.
   - It waits up to five seconds for news and renews the worker's lease. A worker that is not polled stops by itself.
-author: slotbench maintainers
+author: slotbench maintainers (!UNKNOWN)
 options:
   job:
     description: The worker's address, as the module that started it returned it.
@@ -20,7 +21,9 @@ options:
     default: 0
 """
 
-EXAMPLES = r"""# Private to the collection, and it may change in any release."""
+EXAMPLES = r"""
+# Private to the collection, and it may change in any release.
+"""
 
 RETURN = r"""
 news:

@@ -1,3 +1,4 @@
+# GNU General Public License v3.0 or later (see LICENSE)
 """Documentation of the render_report action."""
 
 DOCUMENTATION = r"""
@@ -7,7 +8,7 @@ description:
   - Reads the record of a slot benchmark, a leaderboard or a summary benchmark, writes its reports beside it, and
     prints its result. In check mode it only prints.
   - It runs on the controller, contacts no host or server, and leaves C(model_selection.json) alone.
-author: slotbench maintainers
+author: slotbench maintainers (!UNKNOWN)
 options:
   results_dirs:
     description: Results folders, one for each host. The newest record of each is rendered.
@@ -19,7 +20,9 @@ options:
     type: str
 """
 
-EXAMPLES = r"""# Private to the collection, and it may change in any release."""
+EXAMPLES = r"""
+# Private to the collection, and it may change in any release.
+"""
 
 RETURN = r"""
 records:

@@ -1,3 +1,4 @@
+# GNU General Public License v3.0 or later (see LICENSE)
 """The sandbox_profile module."""
 
 from __future__ import annotations
@@ -8,10 +9,12 @@ short_description: Find whether bubblewrap needs an AppArmor profile
 description:
   - Tries to start a sandbox as the play's user. If AppArmor prevents that, it returns the profile that allows it.
   - Changes nothing, so it works in check mode.
-author: slotbench maintainers
+author: slotbench maintainers (!UNKNOWN)
 """
 
-EXAMPLES = r"""# Private to the collection, and it may change in any release."""
+EXAMPLES = r"""
+# Private to the collection, and it may change in any release.
+"""
 
 RETURN = r"""
 needed:

@@ -1,3 +1,4 @@
+# GNU General Public License v3.0 or later (see LICENSE)
 """The documentation of show_slots, which is an action plugin alone."""
 
 DOCUMENTATION = r"""
@@ -5,7 +6,7 @@ module: show_slots
 short_description: Print the table of slots
 description:
   - Prints text line by line, whatever format Ansible gives results in. It changes nothing, and works in check mode.
-author: slotbench maintainers
+author: slotbench maintainers (!UNKNOWN)
 options:
   summary:
     description: The C(summary) that M(slotbench.ollama.ollama_slots) returned.
@@ -17,6 +18,8 @@ options:
     default: ""
 """
 
-EXAMPLES = r"""# Private to the collection, and it may change in any release."""
+EXAMPLES = r"""
+# Private to the collection, and it may change in any release.
+"""
 
 RETURN = ""

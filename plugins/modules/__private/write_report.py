@@ -1,3 +1,4 @@
+# GNU General Public License v3.0 or later (see LICENSE)
 """Documentation of the write_report action."""
 
 DOCUMENTATION = r"""
@@ -7,7 +8,7 @@ description:
   - Writes C(benchmark_<timestamp>.json), C(.md) and C(.html) on the controller, and prints the slot table.
   - Replaces C(model_selection.json) unless the score has a C(failure) or needs a full run.
   - With a C(failure) it fails, after writing the reports. In check mode it does nothing.
-author: slotbench maintainers
+author: slotbench maintainers (!UNKNOWN)
 options:
   run:
     description: The C(run) that M(slotbench.ollama.ollama_bench) returned. Required except in check mode.
@@ -21,7 +22,9 @@ options:
     required: true
 """
 
-EXAMPLES = r"""# Private to the collection, and it may change in any release."""
+EXAMPLES = r"""
+# Private to the collection, and it may change in any release.
+"""
 
 RETURN = r"""
 adopted:
