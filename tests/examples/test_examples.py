@@ -10,6 +10,7 @@ from pathlib import Path
 
 import pytest
 import yaml
+from ansible.module_utils.common.arg_spec import ArgumentSpecValidator
 from ansible.parsing.splitter import parse_kv
 
 from plugins.module_utils._errors import InputError
@@ -100,6 +101,8 @@ def check(example):
             check_command(command, example.source)
     elif example.kind == "variables":
         check_variables(example.data)
+        for name in example.data.keys() & specs().keys():  # as Ansible does under `roles:`
+            assert not ArgumentSpecValidator({name: specs()[name]}).validate({name: example.data[name]}).error_messages
     else:
         assert example.language in COVERED.get(example.source, ()), UNCOVERED
 
