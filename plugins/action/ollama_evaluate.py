@@ -3,19 +3,22 @@
 from __future__ import annotations
 
 import itertools
-import json
 import time
 from dataclasses import replace
 from pathlib import Path
 
 from ..module_utils._errors import SlotbenchError
+from ..module_utils._types import stored
 from ..module_utils._types.codec import Json
-from ..module_utils._types.payloads import EvaluationPayload
+from ..module_utils._types.evaluation import EvaluationRecord, EvaluationRun
+from ..module_utils._types.payloads import EvaluationPayload, unpack
+from ..module_utils._types.records import Evidence
 from ..module_utils._types.settings import EvaluateSettings
 from ..modules.ollama_evaluate import ARGUMENT_SPEC
 from ..plugin_utils._action import Action, plain
+from ..plugin_utils._reports.evaluation.leaderboard import terminal
 from ..plugin_utils._reports.publish import publish
-from ..plugin_utils._reports.records import save_record
+from ..plugin_utils._reports.records import rescue, save_record
 from ..plugin_utils._settings.endpoints import checked_endpoints, checked_judge
 from ..plugin_utils._suites.loader import load_suites
 
@@ -49,9 +52,13 @@ class ActionModule(Action):
         return result
 
     def _write(self, record: Json, folder: Path) -> Json:
-        evidence = json.loads(record.pop("evidence"))
-        whole = {**record, **evidence}
-        path = save_record(folder, whole)
+        evidence = unpack(Evidence, record.pop("evidence"))
+        whole = EvaluationRecord(stored.load(EvaluationRun, record, "The evaluation"), evidence=evidence)
+        try:
+            path = save_record(folder, whole)
+        except SlotbenchError as error:
+            self.say(terminal(whole.run))
+            raise rescue(whole, error, whole.run.settings.state_dir) from error
         self.say(publish(whole, path))
         if record["failure"]:
             raise SlotbenchError(record["failure"])

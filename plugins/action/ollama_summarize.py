@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 import time
 from pathlib import Path
 
@@ -17,8 +18,8 @@ from ..modules.ollama_summarize import ARGUMENT_SPEC, start
 from ..plugin_utils._action import POLL_JOB, Action, plain
 from ..plugin_utils._chats.reader import read_chat
 from ..plugin_utils._reports.publish import path_line, publish
-from ..plugin_utils._reports.records import save_record
-from ..plugin_utils._reports.summary.report import progress_line
+from ..plugin_utils._reports.records import rescue, save_record
+from ..plugin_utils._reports.summary.report import progress_line, terminal
 from ..plugin_utils._summary.facts import load_facts
 from ..plugin_utils._summary.folder import results_folder
 from ..plugin_utils._summary.prompts import current_prompt, load_prompts
@@ -45,10 +46,15 @@ class ActionModule(Action):
             self.say("\n".join(result["plan"]))
             return {}
         self.recorder.finish(decode(SummaryEnded, result))
-        path, report = self._save()
-        self.say(report)
-        if result["failure"] or all(run["error"] for run in self.recorder.record["runs"]):
-            raise SlotbenchError(result["failure"] or "No summary was finished. The dashboard gives the reasons.")
+        record = self.recorder.record
+        try:
+            path = save_record(self.folder, record, PRIVATE)
+        except SlotbenchError as error:
+            self.say(terminal(record))
+            raise rescue(record, error, settings.state_dir) from error
+        self.say(publish(record, path))
+        if record.failure or all(run.error for run in record.runs):
+            raise SlotbenchError(record.failure or "No summary was finished. The dashboard gives the reasons.")
         return {"changed": True, "record": str(path), "dashboard": str(path.with_suffix(".html"))}
 
     def call(self, module: str, arguments: Json) -> Json:
@@ -67,14 +73,16 @@ class ActionModule(Action):
             if self.in_fleet and not self.given.summary_url:
                 self.folder /= self.task_vars["inventory_hostname"]
             write_atomically(self.folder / "current-prompt.txt", current_prompt(self.given), PRIVATE)
-            self.say(path_line("Follow at", self._save()[0].with_suffix(".html")))
+            self.say(path_line("Follow at", self._save().with_suffix(".html")))
         elif "made" in event:
             self.say(progress_line(self.recorder.add(decode(SummaryMade, event["made"]))))
-            self._save()
+            with contextlib.suppress(SlotbenchError):  # the run goes on, and saves again at its end
+                self._save()
 
-    def _save(self) -> tuple[Path, str]:
+    def _save(self) -> Path:
         path = save_record(self.folder, self.recorder.record, PRIVATE)
-        return path, publish(self.recorder.record, path)
+        publish(self.recorder.record, path)
+        return path
 
     def _keep_traffic_private(self) -> None:
         """Without pipelining a module's arguments go through temporary files, and -vvv shows what SSH returns."""

@@ -8,9 +8,14 @@ from ansible.utils.display import Display
 
 from ...module_utils._errors import InputError, SlotbenchError
 from ...module_utils._text import printable
-from ...module_utils._types.codec import Json
+from ...module_utils._types.codec import Json, decode
+from ...module_utils._types.payloads import unpack
+from ...module_utils._types.records import Evidence, read_run
+from ...module_utils._types.selection import Scored
 from ...plugin_utils._action import Action, plain
+from ...plugin_utils._reports.benchmark.adoption import holders_of
 from ...plugin_utils._reports.benchmark.conclusion import conclude
+from ...plugin_utils._reports.benchmark.decision import why_not_adopted
 
 
 class ActionModule(Action):
@@ -27,17 +32,19 @@ class ActionModule(Action):
         run, scored = plain(options["run"] or {}), plain(options["scored"] or {})
         if "evidence" not in run or "selection" not in scored:
             raise InputError("run must be the `run` that ollama_bench returned, and scored ollama_score's result.")
-        path, outcome, terminal, fault = conclude(run, scored, Path(options["results_dir"]).absolute())
+        evidence, folder = unpack(Evidence, run["evidence"]), Path(options["results_dir"]).absolute()
+        path, record, terminal, faults = conclude(read_run(run), evidence, decode(Scored, scored), folder, self.say)
         self.say(terminal)
-        if fault:
-            Display().warning(printable(f"{fault} The record is safe; report.yml renders it again."))
-        if outcome["failure"]:
-            raise SlotbenchError(outcome["failure"])
+        for fault in faults:
+            Display().warning(printable(fault))
+        outcome = record.outcome
+        if outcome.failure:
+            raise SlotbenchError(outcome.failure)
         return {
             "changed": True,
             "record": str(path),
-            "adopted": outcome["adopted"],
-            "needs_full_run": outcome["needs_full_run"],
-            "simulated": run["simulated"],
-            "slots": {slot["key"]: slot["model"] for slot in scored["selection"]["decisions"]},
+            "adopted": outcome.adopted,
+            "not_adopted_because": why_not_adopted(outcome),
+            "simulated": record.run.simulated,
+            "slots": holders_of(record.selection),
         }

@@ -35,6 +35,11 @@ class TaskStanding:
     duration_s: Optional[float]
     cases: Cases = inline()
 
+    @property
+    def missing(self) -> int:
+        """The counted replies that its figures lack. Those that merely had no judge are not among them."""
+        return 0 if self.judged and self.duration_s is not None else self.not_measured
+
 
 @dataclass
 class Standing:
@@ -59,6 +64,10 @@ class Standing:
     problem: str  # why some tasks were never put to it
     tests: list[TaskStanding]
     cases: Cases = inline()
+
+    @property
+    def missing(self) -> int:
+        return sum(test.missing for test in self.tests) if self.not_measured else 0
 
 
 @dataclass

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, TypeVar
@@ -68,6 +69,14 @@ def recall(kind: type[S], path: Path) -> S | None:
 
 def dumps(record: Stored, **layout: Any) -> str:
     return json.dumps(encode(record), **layout)
+
+
+def dumps_by_line(record: Stored, lists: Sequence[str]) -> str:
+    """A line for each key, and then for each item of these `lists`: quick to write, and fit for grep."""
+    plain = encode(record)
+    lines = [f"{json.dumps(key)}: {json.dumps(value)}" for key, value in plain.items() if key not in lists]
+    lines += [f'"{key}": [\n' + ",\n".join(map(json.dumps, plain[key])) + "\n]" for key in lists if key in plain]
+    return "{\n" + ",\n".join(lines) + "\n}\n"
 
 
 def write(path: Path, record: Stored) -> None:

@@ -7,7 +7,7 @@ short_description: Render a saved record's reports again
 description:
   - Reads the record of a slot benchmark, a leaderboard or a summary benchmark, writes its reports beside it, and
     prints its result. In check mode it only prints.
-  - It runs on the controller, contacts no host or server, and leaves C(model_selection.json) alone.
+  - It runs on the controller, and contacts no host or server.
 author: slotbench maintainers (!UNKNOWN)
 options:
   results_dirs:
@@ -18,6 +18,10 @@ options:
   file:
     description: The record to render instead, as a path or as a name in those folders.
     type: str
+  adopt:
+    description: Whether a slot benchmark's selection replaces the C(model_selection.json) beside its record.
+    type: bool
+    default: false
 """
 
 EXAMPLES = r"""

@@ -6,7 +6,8 @@ module: write_report
 short_description: Write a slot benchmark's record, reports and selection
 description:
   - Writes C(benchmark_<timestamp>.json), C(.md) and C(.html) on the controller, and prints the slot table.
-  - Replaces C(model_selection.json) unless the score has a C(failure) or needs a full run.
+  - Replaces C(model_selection.json) unless the score has a C(failure), needs a full run or awaits approval, or the
+    run is simulated and that file is not. One that was edited by hand is kept beside the new one.
   - With a C(failure) it fails, after writing the reports. In check mode it does nothing.
 author: slotbench maintainers (!UNKNOWN)
 options:
@@ -39,7 +40,7 @@ slots:
   description: The model of each slot, by its key in C(model_selection.json).
   type: dict
   returned: changed
-needs_full_run:
+not_adopted_because:
   description: Why the slots were not adopted; empty otherwise.
   type: str
   returned: changed

@@ -2,19 +2,19 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from pathlib import Path
 
 from ...module_utils._errors import InputError
 from ...module_utils._text import did_you_mean, excerpt
-from .records import find_records
+from .records import KINDS, find_records
 
 
-def choose_records(folders: Sequence[Path], wanted: str | None) -> list[Path]:
-    """The newest record of each host's folder, or `wanted`: a path, or a name in those folders."""
+def choose_records(folders: Sequence[Path], wanted: str | None, kinds: Collection[str] = KINDS) -> list[Path]:
+    """The newest record of these `kinds` in each host's folder, or `wanted`: a path, or a name in those folders."""
     places = " or ".join(map(str, folders))
     if not wanted:
-        if newest := [path for folder in folders for path in find_records(folder)[-1:]]:
+        if newest := [path for folder in folders for path in find_records(folder, kinds)[-1:]]:
             return newest
         raise InputError(f"There is no record in {places}. Run 03_benchmark.yml first, or set report_file.")
     try:

@@ -8,8 +8,8 @@ An HTML template extends base.html.j2 and imports macros.html.j2, which describe
 classes. Any *.css beside the template is added to the page. The page's policy admits only that style sheet and
 page.js: there can be no `style=` attribute and no further script, so size things with SVG attributes.
 
-Templates have the filters `number`, `percent`, `moment` (text.py), `duration` and `excerpt`; in Markdown there is
-also `table(header, rows)`. An undefined name is an error.
+Templates have the filters `number`, `percent`, `moment`, `plural` (text.py), `duration` and `excerpt`; in Markdown
+there is also `table(header, rows)` and `fenced(text)`. An undefined name is an error.
 """
 
 from __future__ import annotations
@@ -23,7 +23,7 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markupsafe import Markup
 
 from ...module_utils._text import duration, excerpt, printable
-from .text import markdown, markdown_table, moment, number, percent
+from .text import fenced, markdown, markdown_table, moment, plural, number, percent
 
 _SHARED = Path(__file__).parent / "templates"
 
@@ -41,9 +41,14 @@ def html_page(templates: Path, name: str, /, **context: Any) -> str:
     return printable(_environment(templates, autoescape=True).get_template(name).render(context, assets=assets))
 
 
+def html_macros(name: str) -> Any:
+    """The macros of a shared template, to call from Python."""
+    return _environment(_SHARED, autoescape=True).get_template(name).module
+
+
 def markdown_page(templates: Path, name: str, /, **context: Any) -> str:
     """Each value is put on one line and escaped, unless it is a `text.Markdown`."""
-    return _environment(templates, finalize=markdown).get_template(name).render(context, table=markdown_table)
+    return _environment(templates, finalize=markdown).get_template(name).render(context, table=markdown_table, fenced=fenced)
 
 
 def _environment(templates: Path, **options: Any) -> Environment:
@@ -56,6 +61,7 @@ def _environment(templates: Path, **options: Any) -> Environment:
         **options,
     )
     environment.filters.update(number=number, percent=percent, moment=moment, duration=duration, excerpt=excerpt)
+    environment.filters.update(plural=plural)
     return environment
 
 

@@ -35,6 +35,10 @@ def moment(timestamp: str) -> str:
     return datetime.fromisoformat(timestamp).astimezone(UTC).strftime("%Y-%m-%d %H:%M UTC")
 
 
+def plural(count: int, noun: str, several: str = "") -> str:
+    return f"{count:,} {noun if count == 1 else several or noun + 's'}"
+
+
 def one_line(value: Any) -> str:
     return MISSING if value is None else printable(" ".join(str(value).split()))
 
@@ -45,6 +49,12 @@ def markdown(value: Any) -> Markdown:
         return value
     inline = _INLINE_MARK.sub(lambda mark: _ENTITIES.get(mark[0], "\\" + mark[0]), one_line(value))
     return Markdown(_BLOCK_MARK.sub(r"\1\\", inline))
+
+
+def fenced(text: str) -> Markdown:
+    """A code block that nothing in the text can close."""
+    fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", text))])
+    return Markdown(f"{fence}text\n{printable(text)}\n{fence}")
 
 
 def markdown_table(header: Sequence[str], rows: Iterable[Sequence[Any]]) -> Markdown:

@@ -11,3 +11,11 @@ def output_folder(value: str, default: str) -> Path:
     """A default lies in the checkout or, once installed, under the working folder, as a user's own path does."""
     in_checkout = (COLLECTION_ROOT / "galaxy.yml").exists()  # a built collection has MANIFEST.json instead
     return (COLLECTION_ROOT if value == default and in_checkout else Path.cwd()) / Path(value).expanduser()
+
+
+def playbook_name(name: str) -> str:
+    """One of our playbooks, as ansible-playbook finds it from the working folder."""
+    if not (COLLECTION_ROOT / "galaxy.yml").exists():
+        return f"slotbench.ollama.{name}"
+    path = COLLECTION_ROOT / "playbooks" / f"{name}.yml"
+    return str(path.relative_to(Path.cwd()) if path.is_relative_to(Path.cwd()) else path)

@@ -3,12 +3,11 @@
 from __future__ import annotations
 
 import re
-from typing import Any
 
 import regex
 
 from ...module_utils._types.reply import STOP
-from .figures import numbers_not_in
+from ...module_utils._types.summary import SummaryFlags
 from .prose import bullets, words
 
 HUGE_BULLET = 600  # characters
@@ -25,14 +24,13 @@ _FINISHED = regex.compile(
 )
 
 
-def check_summary(summary: str, end: str, chat: str) -> dict[str, Any]:
+def flag_summary(summary: str, end: str, chat: str) -> SummaryFlags:
     """`end` is how the reply ended; `chat` is what the model was given."""
-    return {
-        "numbers_not_in_chat": numbers_not_in(summary, chat),
-        "copies_chat": _copies(summary, chat),
-        "english_intro": bool(_INTRO.match(summary)),
-        "may_be_cut_off": end != STOP or not _FINISHED.match(summary),
-    }
+    return SummaryFlags(
+        copies_chat=_copies(summary, chat),
+        english_intro=bool(_INTRO.match(summary)),
+        may_be_cut_off=end != STOP or not _FINISHED.match(summary),
+    )
 
 
 def _copies(summary: str, chat: str) -> bool:

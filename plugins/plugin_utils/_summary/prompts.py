@@ -8,14 +8,14 @@ from pathlib import Path
 from ...module_utils._errors import InputError
 from ...module_utils._files import read_text
 from ...module_utils._types.settings import SummarySettings
-from ...module_utils._types.summary import Prompt
+from ...module_utils._types.summary import DIVIDER, Prompt
 from .._settings.resolve import COLLECTION_ROOT
 
 CURRENT = "current"
 BUILT_IN = COLLECTION_ROOT / "roles" / "summary" / "files" / "default-prompt.txt"
 MAX_BYTES = 100_000
 
-_SPLIT = re.compile(r"^[ \t]*---USER---[ \t]*\r?$", re.MULTILINE | re.IGNORECASE)
+_SPLIT = re.compile(rf"^[ \t]*{DIVIDER}[ \t]*\r?$", re.MULTILINE | re.IGNORECASE)
 _FILE_NAME = re.compile(r"\S*/\S*|[~.]{0,2}/.*|.*\.(?:txt|md)", re.IGNORECASE)
 _LONGEST_FILE_NAME = 255
 
@@ -49,7 +49,7 @@ def _files(folder: Path) -> list[Path]:
 def _parse(name: str, text: str, source: str) -> Prompt:
     system, *reminders = (part.strip() for part in _SPLIT.split(text))
     if len(reminders) > 1:
-        raise InputError(f"{source} has more than one ---USER--- line.")
+        raise InputError(f"{source} has more than one {DIVIDER} line.")
     if not (system or any(reminders)):
         raise InputError(f"{source} is empty.")
     return Prompt(name, system, "".join(reminders))

@@ -6,7 +6,7 @@ import re
 import unicodedata
 from collections import Counter
 from collections.abc import Sequence
-from typing import Any
+from typing import TypedDict
 
 from ...module_utils._text import excerpt
 from .figures import find_numbers
@@ -33,7 +33,12 @@ _FILLERS = frozenset(
 _MOST_DETAILS = 3
 
 
-def suggest_facts(messages: Sequence[str], most: int) -> list[dict[str, Any]]:
+class FactEntry(TypedDict):
+    name: str
+    all: list[str]
+
+
+def suggest_facts(messages: Sequence[str], most: int) -> list[FactEntry]:
     """Entries for a facts file, in the chat's order: those with the most details and, among equals, the newest."""
     lines = list(dict.fromkeys(unicodedata.normalize("NFKC", line) for text in messages for line in text.split("\n")))
     frequency = Counter(word for line in lines for word in set(_topic_words(line)))

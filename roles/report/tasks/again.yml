@@ -8,4 +8,5 @@
   slotbench.ollama.__private.render_report:
     results_dirs: "{{ ansible_play_hosts | map('extract', hostvars, ['__report_checked', 'results_dir']) }}"
     file: "{{ __report_checked.settings.report_file }}"
+    adopt: "{{ __report_checked.settings.report_adopt }}"
   run_once: true  # noqa: run-once[task]

@@ -2,49 +2,86 @@
 
 from __future__ import annotations
 
-import contextlib
-import json
-from collections.abc import Mapping
+from collections.abc import Callable
+from datetime import UTC, datetime
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-from ....module_utils._errors import SlotbenchError
-from ....module_utils._files import write_atomically
+from ....module_utils._errors import InputError, SlotbenchError
+from ....module_utils._types.records import BenchmarkRecord, BenchmarkRun, Evidence, Outcome
+from ....module_utils._types.selection import Scored
 from ..._selection_file import FILE_NAME
-from ..publish import path_line, publish
-from ..records import save_record
+from ..publish import mode_of, path_line, publish
+from ..records import Record, rescue, save_record, write_record
+from .adoption import SelectionFile, why_never
 from .decision import Decision
+from .history import History
+from .terminal import terminal
+
+_SIMULATED = "This run is simulated, and that selection was measured on a real server."
 
 
 class Conclusion(NamedTuple):
     path: Path  # of the record
-    outcome: dict[str, Any]
+    record: BenchmarkRecord
     terminal: str
-    fault: str  # why there are no reports
+    faults: list[str]  # what could not be written after the record
 
 
-def conclude(run: Mapping[str, Any], scored: Mapping[str, Any], folder: Path) -> Conclusion:
-    """`run` is what ollama_bench returned, and `scored` what ollama_score made of it."""
-    outcome = {key: scored[key] for key in ("failure", "needs_full_run")}
-    outcome["adopted"] = not any(outcome.values())
-    record = {**run, "outcome": outcome, "notes": scored["notes"], "selection": scored["selection"]}
-    record.update(json.loads(record.pop("evidence")))
-    path = save_record(folder, record)
-    if outcome["adopted"]:
-        _adopt(record, folder)
+def conclude(
+    run: BenchmarkRun, evidence: Evidence, scored: Scored, folder: Path, say: Callable[[str], None] = print
+) -> Conclusion:
+    """If the record cannot be written, the slots go to `say`, and the selection stays as it is."""
+    outcome = Outcome(False, scored.failure, scored.needs_full_run, scored.awaits_approval)
+    record = BenchmarkRecord(run, outcome, scored.notes, scored.selection, evidence=evidence)
+    present = SelectionFile(folder)
+    if run.simulated and present.is_measured_on_real_server and run.settings.benchmark_adopt != "always":
+        outcome.withheld = _SIMULATED
     try:
-        terminal, fault = publish(record, path), ""
+        path = save_record(folder, record)
     except SlotbenchError as error:
-        terminal, fault = f"{Decision(record).terminal()}\n\n{path_line('Record', path)}", str(error)
-    if outcome["adopted"]:
-        terminal += "\n" + path_line("Selection", folder / FILE_NAME)
-    return Conclusion(path, outcome, terminal, fault)
-
-
-def _adopt(record: dict[str, Any], folder: Path) -> None:
+        outcome.failure = outcome.failure or str(error)
+        say(terminal(Decision(record), History(record)))
+        raise rescue(record, error, run.settings.state_dir) from error
+    if outcome.failure or outcome.needs_full_run or outcome.awaits_approval or outcome.withheld:
+        return _report(record, path, [])
     try:
-        write_atomically(folder / FILE_NAME, json.dumps(record["selection"], indent=2, sort_keys=True) + "\n")
+        present.replace(record)
     except SlotbenchError as error:
-        record["outcome"].update(adopted=False, failure=str(error))
-        with contextlib.suppress(SlotbenchError):  # the disk may be full, which `failure` already says
-            save_record(folder, record)
+        outcome.failure = str(error)
+    return _report(record, path, _save_outcome(record, path))
+
+
+def adopt_later(record: Record, path: Path, write: bool = True) -> Conclusion:
+    """Make a saved run's selection the one in its folder."""
+    if not isinstance(record, BenchmarkRecord):
+        raise InputError(f"{path} cannot be adopted: only a run of 03_benchmark.yml chooses slots.")
+    if why := why_never(record):
+        raise InputError(f"{path} cannot be adopted. {why}")
+    present = SelectionFile(path.parent)
+    if record.outcome.adopted and present.selection == record.selection:
+        return Conclusion(path, record, f"No slot changed: {present.path} is that run's selection already.", [])
+    if not write:
+        return Conclusion(path, record, f"{publish(record, path, write=False)}\nWould replace {present.path}.", [])
+    present.replace(record)
+    record.outcome.adopted_later = datetime.now(UTC).isoformat(timespec="seconds")
+    return _report(record, path, _save_outcome(record, path))
+
+
+def _save_outcome(record: BenchmarkRecord, path: Path) -> list[str]:
+    try:
+        write_record(path, record, mode_of(path))
+    except SlotbenchError as error:
+        return [f"{error} The record is whole, but does not say what became of its selection."]
+    return []
+
+
+def _report(record: BenchmarkRecord, path: Path, faults: list[str]) -> Conclusion:
+    try:
+        text = publish(record, path)
+    except SlotbenchError as error:
+        text = f"{terminal(Decision(record, path), History(record))}\n\n{path_line('Record', path)}"
+        faults = [*faults, f"{error} The record is safe; report.yml renders it again."]
+    if record.outcome.adopted:
+        text += "\n" + path_line("Selection", path.with_name(FILE_NAME))
+    return Conclusion(path, record, text, faults)

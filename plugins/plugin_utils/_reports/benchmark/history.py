@@ -2,87 +2,91 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from datetime import datetime
-from itertools import filterfalse
+from itertools import pairwise
 from pathlib import Path
-from typing import Any, NamedTuple
 
 from ....module_utils._errors import InputError
-from ....module_utils._servers.names import is_own_alias
+from ....module_utils._servers.names import normalize
 from ....module_utils._types.layout import SLOTS
-from ....module_utils._types.task import CATEGORIES
+from ....module_utils._types.model import Speed
+from ....module_utils._types.records import BenchmarkRecord
+from ....module_utils._types.selection import Basis, Metrics
 from ..records import find_records, read_head
-from ..text import moment
+from ..text import moment, plural
+from .adoption import holders_of
+from .models import without_aliases
 
 RUNS_KEPT = 60
 _NOISE = 0.1  # a smaller change of speed is never reported
+_DRIFT_RUNS = 10  # over so many, small changes are added up
 
 
-class Figures(NamedTuple):
-    """Of a model that a run measured itself."""
-
-    weights: str
-    speed: float
-    slowest: float
-    fastest: float
-    quality: dict[str, float]  # by category, where it was measured
-
-
-@dataclass(frozen=True)
-class Run:
-    """What history needs of a record. Building it proves that the record has all that."""
+@dataclass(frozen=True, eq=False)
+class PastRun:
+    """What history needs of a record."""
 
     started: datetime
     simulated: bool
     adopted: bool
-    fingerprint: str
+    basis: Basis
     version: str
     slots: dict[str, str]
-    installed: frozenset[str]
-    measured: dict[str, Figures]
+    installed: frozenset[str]  # one name for each model
+    known: frozenset[str]  # every name of those, normalized
+    measured: dict[str, Metrics]  # by the run itself
 
     @classmethod
-    def of(cls, record: Mapping[str, Any]) -> Run:
-        selection = record["selection"]
+    def of(cls, record: BenchmarkRecord) -> PastRun:
+        run, metrics = record.run, record.selection.all_metrics
+        skipped = set(map(normalize, run.settings.benchmark_skip_aliases))
+        others = without_aliases({**run.left_out, **record.selection.left_out}, run.settings)
+        other_names = (name for each in metrics.values() for name in each.model.other_names)
         return cls(
-            started=datetime.fromisoformat(record["started"]).astimezone(),
-            simulated=record["simulated"],
-            adopted=record["outcome"]["adopted"],
-            fingerprint=record["basis"]["fingerprint"],
-            version=" and ".join(sorted({instance["version"] for instance in record["instances"]})),
-            slots={slot.key: selection[slot.key] for slot in SLOTS},
-            installed=frozenset((*selection["all_metrics"], *filterfalse(is_own_alias, record["left_out"].keys()))),
-            measured={
-                name: _figures(metrics)
-                for name, metrics in selection["all_metrics"].items()
-                if metrics["source"] == "run"
-            },
+            started=datetime.fromisoformat(run.started).astimezone(),
+            simulated=run.simulated,
+            adopted=record.outcome.adopted,
+            basis=run.basis,
+            version=" and ".join(sorted({instance.version for instance in run.instances})),
+            slots=holders_of(record.selection),
+            installed=frozenset((*metrics, *(name for name in others if normalize(name) not in skipped))),
+            known=frozenset(map(normalize, (*metrics, *run.left_out, *others, *other_names))),
+            measured={n: m for n, m in metrics.items() if m.source == "run" and m.speed.avg_tok_per_sec > 0},
         )
 
     @property
     def when(self) -> str:
         return moment(self.started.isoformat())
 
+    def slot_of(self, name: str) -> int | None:
+        return next((slot.number for slot in SLOTS if self.adopted and self.slots[slot.key] == name), None)
+
+    def asks_the_same(self, other: PastRun) -> bool:
+        """Whether right answers can be compared. Release 1.0.0 stored only the stricter `fingerprint`."""
+        ours, theirs = self.basis, other.basis
+        if ours.questions and theirs.questions:
+            return ours.questions == theirs.questions
+        return ours.fingerprint == theirs.fingerprint
+
 
 class History:
-    """The runs before a record's own, oldest first. Simulated and real runs never meet."""
+    """The runs before the record at `path`, oldest first. Simulated and real runs never meet."""
 
-    def __init__(self, record: Mapping[str, Any], folder: Path) -> None:
-        self.now = Run.of(record)
+    def __init__(self, record: BenchmarkRecord, path: Path | None = None) -> None:
+        self.now = PastRun.of(record)
         self.damaged: list[str] = []
         runs = []
-        paths = [path for path in find_records(folder, ["benchmark"]) if path.stem < record["id"]]
-        for path in paths[-RUNS_KEPT:]:
+        paths = [each for each in find_records(path.parent, ["benchmark"]) if each.stem < record.id] if path else []
+        for each in paths[-RUNS_KEPT:]:
             try:
-                runs.append(Run.of(read_head(path)))
-            except (InputError, LookupError, TypeError, ValueError, AttributeError, OverflowError):
-                self.damaged.append(path.name)
+                runs.append(PastRun.of(read_head(each)))
+            except (InputError, ValueError, OverflowError):
+                self.damaged.append(each.name)
         self.earlier = [run for run in runs if run.simulated == self.now.simulated]
-        # The selection that this run found may have come through git. In a mixed folder it may be of the other sort.
-        found = record["holders"] if len(self.earlier) == len(runs) else {}
-        self._holders = found or next((run.slots for run in reversed(self.earlier) if run.adopted), {})
+        last_adopted = next((run.slots for run in reversed(self.earlier) if run.adopted), {})
+        self._holders = record.outcome.replaced or record.run.holders or last_adopted
 
     @property
     def heading(self) -> str:
@@ -91,59 +95,84 @@ class History:
     def former_holder(self, key: str) -> str:
         """The model that had a slot, if that was another one."""
         former = self._holders.get(key, "")
-        return former if former != self.now.slots[key] else ""
+        return former if normalize(former) != normalize(self.now.slots[key]) else ""
 
-    def changes(self) -> list[str]:
+    def slot_changes(self) -> list[str]:
         verb = "went" if self.now.adopted else "would go"
-        changes = [
+        moves = [
             f"Slot {slot.number} {verb} from {former} to {self.now.slots[slot.key]}."
             for slot in SLOTS
             if (former := self.former_holder(slot.key))
         ]
-        if self.earlier:
-            changes += [*self._setup_changes(self.earlier[-1]), *self._model_changes()]
-        if not changes and (self.earlier or self._holders):
-            return ["Nothing changed beyond noise." if self.earlier else "The slots are the same."]
-        return changes
+        if not self.now.adopted:
+            return ["No slot changed.", *moves]
+        return moves or ["No slot changed." if self._holders else "This is the first selection."]
+
+    def changes(self) -> list[str]:
+        if not self.earlier:
+            return self.slot_changes()
+        return [*self.slot_changes(), *self._setup_changes(self.earlier[-1]), *self._model_changes()]
 
     def passed_over(self) -> list[str]:
-        return [f"The record {name} is damaged or from another release, and was passed over." for name in self.damaged]
+        return [f"The record {name} is damaged or from a later release, and was passed over." for name in self.damaged]
 
-    def _setup_changes(self, last: Run) -> Iterator[str]:
-        if new := self.now.installed - last.installed:
-            yield f"New: {', '.join(sorted(new))}."
-        if removed := last.installed - self.now.installed:
-            yield f"Removed: {', '.join(sorted(removed))}."
+    def _setup_changes(self, last: PastRun) -> Iterator[str]:
+        if new := [name for name in sorted(self.now.installed) if normalize(name) not in last.known]:
+            yield f"New: {', '.join(new)}."
+        if removed := [name for name in sorted(last.installed) if normalize(name) not in self.now.known]:
+            yield f"Removed: {', '.join(removed)}."
         if last.version != self.now.version:
             yield f"Ollama went from {last.version} to {self.now.version}."
-        if last.fingerprint != self.now.fingerprint:
-            yield "The profile, tasks or token settings changed, so quality is not compared with that run's."
+        if not last.asks_the_same(self.now):
+            yield "The profile, tasks, grader or token settings changed, so quality is not compared with that run's."
 
     def _model_changes(self) -> Iterator[str]:
         for name, now in self.now.measured.items():
-            run = next((run for run in reversed(self.earlier) if name in run.measured), None)
-            if run is None:
+            runs = [run for run in self.earlier if name in run.measured]
+            if runs and runs[-1].measured[name].model.weights != now.model.weights:
+                yield f"{name} has other weights than on {runs[-1].when}."
                 continue
-            then = run.measured[name]
-            if then.weights != now.weights:
-                yield f"{name} has other weights than on {run.when}."
-            elif _is_beyond_noise(then, now):
-                change = now.speed / then.speed - 1
-                yield (
-                    f"{name} is {abs(change):.0%} {'faster' if change > 0 else 'slower'}: {then.speed:.1f} tok/s on "
-                    f"Ollama {run.version}, now {now.speed:.1f} on {self.now.version}."
-                )
+            runs = [run for run in runs if run.measured[name].model.weights == now.model.weights]
+            if back := _runs_since_change([run.measured[name].speed for run in (*runs[-_DRIFT_RUNS:], self.now)]):
+                yield self._speed_change(name, runs[-back], back)
+
+    def _speed_change(self, name: str, since: PastRun, back: int) -> str:
+        def described(run: PastRun) -> str:
+            figures = run.measured[name]
+            place = f" ({figures.ran_on})" if figures.ran_on else ""
+            return f"{figures.speed.avg_tok_per_sec:.1f} tok/s{place} with Ollama {run.version}"
+
+        change = _change(since.measured[name].speed, self.now.measured[name].speed)
+        span = f", {plural(back, 'run')} ago" if back > 1 else ""
+        return (
+            f"{name} is {abs(change):.0%} {'faster' if change > 0 else 'slower'} than on {since.when}{span}: "
+            f"{described(since)}, now {described(self.now)}."
+        )
 
 
-def _figures(metrics: Mapping[str, Any]) -> Figures:
-    speed, slowest, fastest = map(float, (metrics["avg_tok_per_sec"], *metrics["tok_per_sec_range"]))
-    qualities = {category: metrics[f"{category}_quality"] for category in CATEGORIES}
-    quality = {category: float(value) for category, value in qualities.items() if value is not None}
-    if not (0 < speed < 1e9 and all(0 <= value <= 1 for value in quality.values())):
-        raise ValueError("a speed or a quality is out of range")
-    return Figures(metrics["weights"], speed, slowest, fastest, quality)
+def _runs_since_change(speeds: Sequence[Speed]) -> int:
+    """How far back the speed was another than the last, be it by one jump or by small steps; else 0."""
+    steady = [speeds[-1]]
+    for earlier in reversed(speeds[:-1]):
+        if _is_beyond_noise(earlier, steady[0]):
+            if len(steady) == 1:
+                return 1
+            break  # a jump that its own run reported
+        steady.insert(0, earlier)
+    for start, then in enumerate(steady[:-2]):
+        one_way = len({_change(*pair) > 0 for pair in pairwise(steady[start:])}) == 1
+        if (one_way and abs(_change(then, steady[-1])) > _NOISE) or (not start and _is_beyond_noise(then, steady[-1])):
+            return len(steady) - 1 - start
+    return 0
 
 
-def _is_beyond_noise(then: Figures, now: Figures) -> bool:
-    within_spread = then.slowest <= now.speed <= then.fastest and now.slowest <= then.speed <= now.fastest
-    return abs(now.speed / then.speed - 1) > _NOISE and not within_spread
+def _change(then: Speed, now: Speed) -> float:
+    return now.avg_tok_per_sec / then.avg_tok_per_sec - 1
+
+
+def _is_beyond_noise(then: Speed, now: Speed) -> bool:
+    def covers(one: Speed, other: Speed) -> bool:
+        ends = one.tok_per_sec_range or [one.avg_tok_per_sec]
+        return min(ends) <= other.avg_tok_per_sec <= max(ends)
+
+    return abs(_change(then, now)) > _NOISE and not (covers(then, now) and covers(now, then))

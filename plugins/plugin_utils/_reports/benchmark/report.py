@@ -2,39 +2,52 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
 from pathlib import Path
-from typing import Any
 
-from ....module_utils._slots.composite import WEIGHTS
+from ....module_utils._types.layout import SLOTS
+from ....module_utils._types.records import BenchmarkRecord
 from ..pages import html_page, markdown_page
 from ..publish import Report
-from . import charts, circumstances, evidence
+from ..replies import MARKS, TIMED, show_replies
+from . import charts, circumstances, trends
 from .decision import SLOT_COLUMNS, Decision
+from .evidence import link_grids, seconds_by_model
 from .history import History
-from .models import ranked_models, tables
+from .models import SAMPLE_SOURCES, ranked_models
+from .tables import tables
+from .terminal import ADOPT_WITH, terminal
 
 _TEMPLATES = Path(__file__).parent / "templates"
 
 
-def render(record: Mapping[str, Any], folder: Path) -> Report:
-    history = History(record, folder)
-    decision = Decision(record, history.passed_over())
-    models = ranked_models(record["selection"])
+def render(record: BenchmarkRecord, path: Path) -> Report:
+    run, history, decision = record.run, History(record, path), Decision(record, path)
+    models, shown = ranked_models(record.selection), show_replies(record.evidence)
+    grids = link_grids(shown.panels, models)
     shared = {
-        "record": record,
-        "simulated": record["simulated"],
+        "run": run,
+        "simulated": run.simulated,
+        "layout": SLOTS,
         "decision": decision,
+        "adopt_with": ADOPT_WITH,
+        "alternatives": record.selection.alternatives,
+        "warnings": [*decision.warnings(), *history.passed_over()],
         "history": history,
-        "models": models,
-        "tables": tables(models, verified=record["basis"]["profile"] == "verified"),
-        "ineligible": {
-            model.name: model.figures["ineligible_because"] for model in models if not model.figures["eligible"]
-        },
+        "tables": tables(models, verified=run.basis.profile == "verified"),
         "circumstances": circumstances,
     }
-    files = {
-        ".md": markdown_page(_TEMPLATES, "report.md.j2", **shared, slot_columns=SLOT_COLUMNS),
-        ".html": html_page(_TEMPLATES, "report.html.j2", **shared, charts=charts, evidence=evidence, weights=WEIGHTS),
+    dashboard = {
+        "models": models,
+        "charts": charts,
+        "trends": trends,
+        "shown": shown,
+        "grids": grids,
+        "marks": [*MARKS.values(), TIMED],
+        "sample_sources": SAMPLE_SOURCES,
+        "waits": seconds_by_model(record.evidence),
     }
-    return Report(decision.terminal(), files)
+    files = {
+        ".md": markdown_page(_TEMPLATES, "report.md.j2", **shared, slot_columns=SLOT_COLUMNS, file_stem=path.stem),
+        ".html": html_page(_TEMPLATES, "report.html.j2", **shared, **dashboard),
+    }
+    return Report(terminal(decision, history), files)

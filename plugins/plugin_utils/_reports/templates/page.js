@@ -1,5 +1,7 @@
-// Sorting, and the keyboard for panels. Everything else works without a script.
+// Sorting, modal dialogs and copying. Everything can be read without a script.
 "use strict";
+
+document.documentElement.classList.add("scripted");
 
 const collator = new Intl.Collator(undefined, { numeric: true });
 
@@ -27,6 +29,36 @@ for (const header of document.querySelectorAll("table.sortable > thead th")) {
   header.addEventListener("click", () => sortBy(header));
 }
 
-document.addEventListener("keydown", (event) => {
-  if (event.key === "Escape" && document.querySelector(":target")?.closest(".panel")) location.hash = "close";
+// Opens the dialog that holds this id, if one does. An article is shown without the others.
+function openDialog(id, opener) {
+  const target = document.getElementById(id);
+  const dialog = target?.closest("dialog");
+  if (!dialog) return false;
+  for (const article of dialog.querySelectorAll("article")) article.hidden = target !== dialog && article !== target;
+  opener?.focus({ preventScroll: true }); // the browser returns the focus there
+  dialog.showModal();
+  dialog.scrollTop = 0;
+  return true;
+}
+
+async function copy(button) {
+  const text = document.getElementById(button.dataset.copy);
+  getSelection().selectAllChildren(text);
+  try {
+    await navigator.clipboard.writeText(text.textContent);
+    button.textContent = "Copied";
+  } catch {
+    button.textContent = "Selected: press Ctrl+C";
+  }
+}
+
+document.addEventListener("click", (event) => {
+  const { target } = event;
+  const link = target.closest("a[href^='#']");
+  const onBackdrop = target.matches("dialog") && event.clientX < target.getBoundingClientRect().left;
+  if (onBackdrop || target.matches(".close")) target.closest("dialog").close();
+  else if (target.dataset.copy) copy(target);
+  else if (link && openDialog(link.getAttribute("href").slice(1), link)) event.preventDefault();
 });
+
+openDialog(location.hash.slice(1));
