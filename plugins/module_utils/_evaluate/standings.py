@@ -61,7 +61,7 @@ def standing(run: ModelRun, plan: Plan, memory_gb: float | None) -> Standing:
         clock=_clock(replies),
         average_duration_s=_mean_duration(replies),
         total_duration_s=total_s,
-        excellent=is_excellent(overall.success_rate or 0, total_s) and not any(test.missing for test in tests),
+        excellent=is_excellent(overall.success_rate or 0, total_s),
         memory_gb=memory_gb,
         replies_by_endpoint=dict(Counter(reply.instance for reply in replies)),
         problem=(run.problem or "the evaluation ended before it had answered every task") if unasked else run.changed,

@@ -83,9 +83,9 @@ class SummaryFigures:
     end: str
     first_text_s: float
     total_s: float
-    tokens: int
+    tokens: Optional[int]
     tokens_per_sec: float
-    prompt_tokens: int
+    prompt_tokens: Optional[int]
     num_ctx: Optional[int]
     messages_dropped: int
     flags: SummaryFlags = inline()

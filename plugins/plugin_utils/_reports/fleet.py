@@ -41,4 +41,4 @@ def _outcome(results: Sequence[Json]) -> tuple[str, str]:
 
 def _by_node(by_key: Mapping[str, str]) -> str:
     instances = groupby(SLOTS, lambda slot: slot.instance)
-    return " / ".join(", ".join(by_key[slot.key] for slot in slots) for _, slots in instances)
+    return " / ".join(", ".join(by_key[slot.key] for slot in slots) for __, slots in instances)

@@ -23,7 +23,7 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markupsafe import Markup
 
 from ...module_utils._text import duration, excerpt, printable
-from .text import fenced, markdown, markdown_table, moment, plural, number, percent
+from .text import fenced, markdown, markdown_table, moment, number, percent, plural
 
 _SHARED = Path(__file__).parent / "templates"
 
@@ -48,7 +48,11 @@ def html_macros(name: str) -> Any:
 
 def markdown_page(templates: Path, name: str, /, **context: Any) -> str:
     """Each value is put on one line and escaped, unless it is a `text.Markdown`."""
-    return _environment(templates, finalize=markdown).get_template(name).render(context, table=markdown_table, fenced=fenced)
+    return (
+        _environment(templates, finalize=markdown)
+        .get_template(name)
+        .render(context, table=markdown_table, fenced=fenced)
+    )
 
 
 def _environment(templates: Path, **options: Any) -> Environment:

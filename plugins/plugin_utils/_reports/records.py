@@ -72,13 +72,13 @@ def find_records(folder: Path, kinds: Iterable[str] = KINDS) -> list[Path]:
     prefixes = {KINDS[kind][0] for kind in kinds}
     names = (_NAME.fullmatch(path.name) for path in folder.glob("*.json"))
     found = sorted((name["stamp"], name[0]) for name in names if name and name["prefix"] in prefixes)
-    return [folder / name for _, name in found]
+    return [folder / name for __, name in found]
 
 
 def read_record(path: Path) -> Record:
     data = read_json(path, _MAX_BYTES)
     if not (isinstance(data, dict) and data.get("kind") in list(KINDS)):
-        patterns = ", ".join(f"{prefix}_*.json" for prefix, _ in KINDS.values())
+        patterns = ", ".join(f"{prefix}_*.json" for prefix, __ in KINDS.values())
         raise InputError(f"{path} is not the record of a run ({patterns}).")
     return stored.load(KINDS[data["kind"]][1], data, path)
 

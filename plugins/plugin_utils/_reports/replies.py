@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import json
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
@@ -9,10 +10,11 @@ from typing import NamedTuple
 from markupsafe import Markup
 
 from ...module_utils._types.records import Evidence, ReplyRecord
-from ...module_utils._types.reply import LENGTH, LOOP, SETTLED
+from ...module_utils._types.reply import BAD_CALL, LENGTH, LOOP, SETTLED
 from ...module_utils._types.task import CUT_OFF, NOT_MEASURED, PASSED, WRONG, CaseResult, Task, Verdict
 from .names import cut_middle
 from .pages import html_macros
+from .text import plural
 
 BUDGET_BYTES = 14_000_000
 
@@ -21,6 +23,7 @@ _LONGEST_TEXT, _SHORTEST_TEXT = 20_000, 200  # characters
 _MOST_CASES = 20
 _ENDINGS = {
     LENGTH: "ended at the token limit",
+    BAD_CALL: "ended in a tool call that cannot be read",
     LOOP: "ended in a loop",
     SETTLED: "stopped once its score could not change",
 }
@@ -46,6 +49,7 @@ class Answer(NamedTuple):
     verdict: Verdict
     mark: Mark
     circumstances: str
+    calls: str  # of tools, one a line
     cases: list[CaseResult]  # the first few, failed ones first
 
 
@@ -113,7 +117,7 @@ def _most_failed_first(asked: Sequence[_Asked]) -> list[_Asked]:
     for entry in sorted(asked, key=lambda entry: -sum(map(_has_failed, entry[2]))):
         turns[entry[1].category] += 1
         placed.append((turns[entry[1].category], entry))
-    return [entry for _, entry in sorted(placed, key=lambda pair: pair[0])]
+    return [entry for __, entry in sorted(placed, key=lambda pair: pair[0])]
 
 
 def _has_failed(reply: ReplyRecord) -> bool:
@@ -139,12 +143,16 @@ def _answer(task: Task, record: ReplyRecord) -> Answer:
         mark = Mark(f"{verdict.score:.2f}", "form score", "")
     circumstances = (
         "stored by an earlier run, with that run's timings" if record.reused else "",
-        f"{reply.tokens} tokens in {reply.wall_s:.1f} s on {reply.instance}" if reply else "",
+        plural(reply.tokens, "token") if reply and reply.tokens else "",
+        f"{reply.wall_s:.1f} s on {reply.instance}" if reply else "",
         f"{reply.tokens_per_sec:.1f} tok/s" if reply and reply.has_speed else "",
         _ENDINGS.get(reply.end) if reply else "",
     )
     cases = sorted(verdict.cases, key=lambda case: case["passed"])[:_MOST_CASES] if verdict.valid else []
-    return Answer(record, verdict, mark, " · ".join(filter(None, circumstances)), cases)
+    calls = (
+        [f"{call.name} {json.dumps(call.arguments, ensure_ascii=False)}" for call in reply.tool_calls] if reply else []
+    )
+    return Answer(record, verdict, mark, " · ".join(filter(None, circumstances)), "\n".join(calls), cases)
 
 
 def _clip(text: str, most: int) -> str:

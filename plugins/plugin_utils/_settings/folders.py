@@ -17,5 +17,9 @@ def playbook_name(name: str) -> str:
     """One of our playbooks, as ansible-playbook finds it from the working folder."""
     if not (COLLECTION_ROOT / "galaxy.yml").exists():
         return f"slotbench.ollama.{name}"
-    path = COLLECTION_ROOT / "playbooks" / f"{name}.yml"
+    return from_here(COLLECTION_ROOT / "playbooks" / f"{name}.yml")
+
+
+def from_here(path: Path) -> str:
+    """Relative to the working folder, if it lies there."""
     return str(path.relative_to(Path.cwd()) if path.is_relative_to(Path.cwd()) else path)

@@ -12,7 +12,15 @@ from ...module_utils._summary.summarizer import TEMPERATURE
 from ...module_utils._summary.window import MOST_CHARS_PER_TOKEN, NoRoom, newest
 from ...module_utils._types.reply import Reply
 from ...module_utils._types.settings import SummarySettings
-from ...module_utils._types.summary import Prompt, SummaryBegan, SummaryEnded, SummaryFigures, SummaryMade, SummaryRecord, SummaryResult
+from ...module_utils._types.summary import (
+    Prompt,
+    SummaryBegan,
+    SummaryEnded,
+    SummaryFigures,
+    SummaryMade,
+    SummaryRecord,
+    SummaryResult,
+)
 from .._chats.message import Message
 from .checks import flag_summary
 from .facts import MATCH_SECONDS, Fact
@@ -62,7 +70,9 @@ class Recorder:
 
     def finish(self, ended: SummaryEnded) -> None:
         warnings = self.record.warnings + ended.warnings
-        self.record = replace(self.record, finished=True, warnings=warnings, failure=ended.failure, threads=ended.threads)
+        self.record = replace(
+            self.record, finished=True, warnings=warnings, failure=ended.failure, threads=ended.threads
+        )
 
     def _judge(self, result: SummaryResult, reply: Reply, made: SummaryMade) -> SummaryResult:
         summary, chat = strip_reasoning(reply.text), "\n".join(self.messages[-made.messages_sent :])

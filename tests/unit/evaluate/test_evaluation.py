@@ -10,7 +10,8 @@ from plugins.module_utils._evaluate.evaluation import Evaluation
 from plugins.module_utils._evaluate.judge import read_verdict
 from plugins.module_utils._evaluate.standings import is_excellent
 from plugins.module_utils._servers import retry
-from plugins.module_utils._types.codec import encode
+from plugins.module_utils._types.codec import decode, encode
+from plugins.module_utils._types.evaluation import EvaluationRecord
 from plugins.module_utils._types.payloads import EvaluationPayload
 from plugins.module_utils._types.settings import EvaluateSettings
 from plugins.module_utils._types.task import PASSED, WRONG, Task
@@ -143,7 +144,7 @@ def test_reports_keep_names_and_replies_as_text_and_count_invalid_code_as_zero(e
     name = "a$\\x$<b>```{{7*7}}"
     judge = {"url": scripted.url, "model": "j"}
     record = evaluate([scripted.url], load_suites(["codebench"], tmp_path), judge, benchmark_models=[name])
-    report = render({**record, "id": "r"}, tmp_path)
+    report = render(decode(EvaluationRecord, record), tmp_path / "r.json")
     assert f"1. {name}\n   Overall Success Rate: 0.0% (0/40 cases)" in report.terminal
     assert "│ ├─ fibonacci: 0/13 cases (0.0%) [validation failed in 1 of 1]" in report.terminal
     assert "<b>" not in report.files[".html"]

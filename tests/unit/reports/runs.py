@@ -1,12 +1,14 @@
 """Invented runs of the slot benchmark, scored by the real rules."""
 
+import html
 import json
 import random
 from datetime import UTC, datetime, timedelta
 
 from plugins.module_utils._slots.selection import score
 from plugins.module_utils._types.codec import encode
-from plugins.module_utils._types.records import read_run
+from plugins.module_utils._types.payloads import unpack
+from plugins.module_utils._types.records import Evidence, read_run
 from plugins.module_utils._types.settings import Settings
 from plugins.plugin_utils._reports.benchmark.conclusion import conclude
 
@@ -18,8 +20,9 @@ FLEET = {"small:3b": (24, 0.7), "large:8b": (12, 0.9), "a-coder:7b": (13, 0.8), 
 
 def long_names(count):
     dice = random.Random(count)
+    kinds, tags = ("Chat", "Coder"), ("Q4_K_M", "Q4_K_S", "Q8_0")
     return {
-        f"hf.co/some-owner/Long-{'Coder' if index % 2 else 'Chat'}-Instruct-Abliterated-{index}B-GGUF:Q4_K_M": (
+        f"hf.co/some-owner/Long-{kinds[index % 2]}-Instruct-Abliterated-{index // 6}B-GGUF:{tags[index % 3]}": (
             round(dice.uniform(3, 40), 1),
             dice.uniform(0.4, 0.95),
         )
@@ -75,13 +78,24 @@ def make_run(fleet=FLEET, tasks=20, day=0, version="0.24.0", text="Answer: 4", f
 
 def scored(run):
     run = read_run(run)
-    return encode(score(run, run.settings))
+    return score(run, run.settings)
 
 
-def finish(folder, *arguments, **options):
-    """Score an invented run and write its files."""
-    run = make_run(*arguments, **options)
-    return conclude(run, scored(run), folder)
+def finish(folder, *arguments, amend=lambda decided: None, **options):
+    """Score an invented run, let `amend` change the result, and write its files."""
+    return write(folder, make_run(*arguments, **options), amend)
+
+
+def write(folder, run, amend=lambda decided: None):
+    decided = scored(run)
+    amend(decided)
+    return conclude(read_run(run), unpack(Evidence, run["evidence"]), decided, folder)
+
+
+def everything_shown(conclusion):
+    """The terminal, the Markdown and the dashboard, as text."""
+    markdown, page = (conclusion.path.with_suffix(suffix).read_text() for suffix in (".md", ".html"))
+    return conclusion.terminal, markdown.replace("\\", ""), html.unescape(page.partition("<main>")[2])
 
 
 def _instance(role, url, version):
@@ -112,6 +126,7 @@ def _model(name, speed, rate, count, started):
         "kv_bytes_per_token": 131072,
         "avg_tok_per_sec": speed,
         "tok_per_sec_range": [speed * 0.95, speed * 1.05],
+        "speed_samples": [{"source": "probe", "replies": 1, "tokens": 63, "seconds": 63 / speed}],
         "latency_ms": 2000 / speed,
         "latency_range_ms": [1900 / speed, 2100 / speed],
         "prompt_tok_per_sec": 8 * speed,

@@ -5,10 +5,12 @@ import re
 import pytest
 from markdown_it import MarkdownIt
 
+from plugins.module_utils._types.codec import encode
+from plugins.module_utils._types.selection import Alternative, Wait
+from plugins.module_utils._types.settings import Settings, Weights
 from plugins.plugin_utils._reports.benchmark import report
-from plugins.plugin_utils._reports.benchmark.conclusion import conclude
 from plugins.plugin_utils._reports.fleet import fleet_table
-from tests.unit.reports.runs import FLEET, HOSTILE, SHOWN, finish, make_run, scored
+from tests.unit.reports.runs import FLEET, HOSTILE, SHOWN, everything_shown, finish, make_run, scored, write
 
 
 def markdown_of(conclusion):
@@ -20,16 +22,11 @@ def rows_of(conclusion, first_cell):
     return [[cell.strip() for cell in line.split("|")[1:-1]] for line in lines]
 
 
-def everything_shown(conclusion):
-    page = conclusion.path.with_suffix(".html").read_text().partition("<main>")[2]
-    return conclusion.terminal, markdown_of(conclusion), page
-
-
 def test_the_record_holds_the_evidence_and_can_be_scored_again(tmp_path):
     record = json.loads(finish(tmp_path).path.read_text())
     assert (len(record["tasks"]), len(record["replies"]), "evidence" in record) == (20, 80, False)
-    assert record["outcome"] == {"adopted": True, "failure": "", "needs_full_run": ""}
-    selection = scored(record)["selection"]
+    assert record["outcome"]["adopted"]
+    selection = encode(scored(record).selection)
     assert (tmp_path / "model_selection.json").read_text() == json.dumps(selection, indent=2, sort_keys=True) + "\n"
 
 
@@ -41,7 +38,6 @@ def test_the_slot_table_comes_first_and_marks_stand_ins(tmp_path):
     assert table[1] == ["1", "Node 1 (port 11434)", "General (locked)", "a", "0.800"]
     assert table[4][2:4] == ["Coding (locked), stand-in", "d"]
     assert table[5][3:] == ["none", "–"]
-    assert all("too close to call" in text for text in everything_shown(done))
 
 
 def test_figures_come_with_intervals_spreads_and_remarks(tmp_path):
@@ -64,9 +60,9 @@ def test_figures_kept_from_the_predecessor_have_gaps(tmp_path):
     known = ("name", "other_names", "weights", "size_gb", "ram_gb", "tier", "num_ctx", "trained_context")
     known += ("kv_bytes_per_token", "avg_tok_per_sec", "latency_ms", "coding_form", "general_form")
     run["models"]["large:8b"] = {key: run["models"]["large:8b"][key] for key in known} | {"source": "selection"}
-    done = conclude(run, scored(run), tmp_path)
+    done = write(tmp_path, run)
     assert rows_of(done, "large:8b (kept from the previous selection)")[1][1:4] == ["12.0", "167", "–"]
-    assert "clear lead" in done.terminal
+    assert "sure" not in done.terminal
 
 
 @pytest.mark.parametrize(
@@ -93,8 +89,13 @@ def test_a_missing_sandbox_comes_before_all_else(tmp_path):
 
 
 def test_one_instance_that_cannot_hold_all_slots_needs_attention(tmp_path):
-    only = {**make_run()["instances"][0], "memory_gb": 14.0}
-    assert "need 18.0 GB together and the one instance has 14.0 GB" in finish(tmp_path, instances=[only]).terminal
+    def overfill(decided):
+        for slot, model in zip(decided.selection.decisions, "abcdef", strict=True):
+            slot.model, slot.memory_gb = model, 3
+
+    done = finish(tmp_path, instances=[{**make_run()["instances"][0], "memory_gb": 14.0}], amend=overfill)
+    assert done.terminal.count("need 18.0 GB together and the one instance has 14.0 GB") == 1
+    assert everything_shown(done)[2].count("All slots together: 18.0 of 14.0 GB") == 2
 
 
 def test_hostile_text_stays_text_in_markdown_and_the_terminal(tmp_path):
@@ -102,27 +103,27 @@ def test_hostile_text_stays_text_in_markdown_and_the_terminal(tmp_path):
     rendered = MarkdownIt("commonmark").enable("table").render(markdown_of(done))
     assert not re.search("<script|<img|<em|<code|\x1b", rendered)
     assert list(map(html.unescape, re.findall("<td>([^<]*)</td>", rendered))).count(SHOWN) == 5
-    assert done.terminal.count(SHOWN) == 2
+    assert SHOWN in done.terminal and "\x1b" not in done.terminal
 
 
 def test_a_fault_in_rendering_loses_neither_record_nor_selection(tmp_path, monkeypatch):
     monkeypatch.setattr(report, "History", None)
     done = finish(tmp_path)
     assert sorted(tmp_path.iterdir()) == [done.path, tmp_path / "model_selection.json"]
-    assert "Cannot render" in done.fault
+    assert "Cannot render" in done.faults[0]
     assert "small:3b" in done.terminal
 
 
 def test_a_selection_that_cannot_be_written_is_not_called_adopted(tmp_path):
     (tmp_path / "model_selection.json").mkdir()
     done = finish(tmp_path)
-    assert done.outcome["failure"].startswith("Cannot write")
+    assert done.record.outcome.failure.startswith("Cannot write")
     assert not json.loads(done.path.read_text())["outcome"]["adopted"]
     assert "Not adopted" in markdown_of(done)
 
 
 def test_the_fleet_table_tells_each_outcome():
-    partial = {"adopted": False, "slots": {}, "simulated": False, "needs_full_run": "A full run is needed."}
+    partial = {"adopted": False, "slots": {}, "simulated": False, "not_adopted_because": "A full run is needed."}
     results = {"a": [partial], "b": [{"adopted": False}], "c": [{}], "d": [{"failed": True, "msg": "two\nlines\x1b"}]}
     assert fleet_table(results).split("\n")[1:] == [
         "a     not adopted  A full run is needed.",
@@ -130,3 +131,55 @@ def test_the_fleet_table_tells_each_outcome():
         "c     failed       See its error above.",
         "d     failed       two lines\\x1b",
     ]
+
+
+def test_pins_kept_holders_waits_and_alternatives_are_in_every_report(tmp_path):
+    def amend(decided):
+        first, second, third = decided.selection.decisions[:3]
+        first.near_threshold, first.context, first.wait = True, 32768, Wait(4000, 150, measured=False)
+        second.model, second.pinned, second.composite = "mine:7b", True, None
+        third.model, third.kept_because, third.composite = "old:7b", "it failed to load", None
+        holders = {"slot1_general": "best:70b"}
+        decided.selection.alternatives = [Alternative("Quality first", "-e '{\"benchmark_weights\": {}}'", holders)]
+
+    done = finish(tmp_path, amend=amend, figures={name: {"ran_on": "60% GPU"} for name in FLEET})
+    for text in everything_shown(done):
+        for phrase in (
+            "quality near the threshold",
+            "context 32,768",
+            "A prompt of 4,000 tokens waits 2 min for the first token (estimated).",
+            "ran on 60% GPU",
+            "mine:7b",
+            "pinned by slot2_model",
+            "kept on earlier figures",
+            "it failed to load",
+            "Quality first",
+            "best:70b",
+            "-e '{\"benchmark_weights\": {}}'",
+        ):
+            assert phrase in text
+
+
+@pytest.mark.parametrize(
+    ("confidence", "too_close", "claims"),
+    [(None, False, set()), (1, False, {"99% sure"}), (0.5, True, {"too close to call"})],
+)
+def test_no_more_is_claimed_than_the_decision_states(tmp_path, confidence, too_close, claims):
+    def amend(decided):
+        for slot in decided.selection.decisions:
+            slot.confidence, slot.too_close, slot.reason = confidence, too_close, "So it is."
+
+    for text in everything_shown(finish(tmp_path, amend=amend)):
+        assert set(re.findall(r"\d+% sure|too close to call|clear lead|unopposed", text)) == claims
+
+
+def test_the_runs_own_weights_tools_and_other_work_are_shown(tmp_path):
+    run = make_run(
+        settings=encode(Settings(benchmark_weights=Weights(8, 1, 1))),
+        figures={"small:3b": {"tools_passed": 30, "tools_asked": 40}},
+    )
+    run["instances"][0]["other_work"] = 0.35
+    _, markdown, page = everything_shown(write(tmp_path, run))
+    assert "quality, up to 0.80" in page
+    for text in (markdown, page):
+        assert "Tools passed" in text and "30/40" in text and "other work took 35% of its cores' time" in text

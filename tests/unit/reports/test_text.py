@@ -7,6 +7,7 @@ from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
 from plugins.plugin_utils._reports.axes import axis
+from plugins.plugin_utils._reports.names import short_names
 from plugins.plugin_utils._reports.text import markdown, markdown_table, one_line, terminal_table
 
 PARSER = MarkdownIt("commonmark").enable(["table", "strikethrough"])
@@ -34,3 +35,14 @@ def test_terminal_columns_allow_for_wide_letters_and_spell_out_escapes():
 def test_an_axis_runs_from_zero_to_a_round_figure(largest, last):
     made = axis(largest, 10, 110)
     assert (made.ticks[0], made.ticks[-1], made.at(last / 2)) == (0, last, 60)
+
+
+def test_short_names_keep_the_quantization():
+    names = [f"hf.co/owner/Some-Long-Model-Instruct-7B-GGUF:{each}" for each in ("Q4_K_M", "Q4_K_S")] + ["a:1b"]
+    short = short_names(names, 22)
+    assert all(text.endswith(name.rpartition(":")[2]) and len(text) <= 22 for name, text in short.items())
+
+
+@given(st.sets(st.text("ab-:/", min_size=1, max_size=40), max_size=8), st.integers(4, 12))
+def test_no_two_short_names_are_alike(names, length):
+    assert len(set(short_names(names, length).values())) == len(names)

@@ -3,13 +3,13 @@ import json
 import pytest
 
 from plugins.module_utils._errors import InputError
+from plugins.module_utils._types.codec import decode, encode
 from plugins.module_utils._types.reply import Reply
 from plugins.module_utils._types.settings import SummarySettings
-from plugins.module_utils._types.summary import Prompt, SummaryBegan, SummaryMade
+from plugins.module_utils._types.summary import Prompt, SummaryBegan, SummaryMade, SummaryRecord
 from plugins.plugin_utils._chats.message import Message
-from plugins.plugin_utils._reports.summary.cells import Cell, verdicts
 from plugins.plugin_utils._reports.summary.report import render
-from plugins.plugin_utils._summary.checks import check_summary
+from plugins.plugin_utils._summary.checks import flag_summary
 from plugins.plugin_utils._summary.facts import load_facts
 from plugins.plugin_utils._summary.figures import numbers_not_in
 from plugins.plugin_utils._summary.prompts import load_prompts
@@ -37,7 +37,7 @@ def recorded(summary, facts, **settings):
     recorder.begin(SummaryBegan("u", "1", False, ["m"]))
     recorder.add(SummaryMade("m", "current", 1, 42, reply=Reply(summary, "stop"), messages_sent=2))
     recorder.add(SummaryMade("m", "current", 1, 42, "HTTP 500", "cannot read: the fund holds"))
-    return recorder.record
+    return encode(recorder.record)
 
 
 @pytest.mark.parametrize(
@@ -65,7 +65,7 @@ def test_numbers_are_compared_by_value(summary, invented):
     ],
 )
 def test_checks_without_facts(summary, end, flags):
-    assert [name for name, found in check_summary(summary, end, CHAT).items() if found] == flags
+    assert [name for name, found in vars(flag_summary(summary, end, CHAT)).items() if found] == flags
 
 
 @pytest.mark.parametrize(
@@ -97,7 +97,7 @@ def test_a_skeleton_is_a_facts_file_that_its_own_lines_satisfy(facts):
 
 
 def test_the_dashboard_marks_invented_numbers_and_escapes_text(tmp_path):
-    page = render(recorded("<script>x</script> 1200 and 999.", []), tmp_path).files[".html"]
+    page = render(decode(SummaryRecord, recorded("<script>x</script> 1200 and 999.", [])), tmp_path).files[".html"]
     assert "&lt;script&gt;x&lt;/script&gt; 1200 and <mark>999</mark>." in page
 
 
@@ -107,16 +107,6 @@ def test_omitted_text_is_in_no_name_number_or_error(facts):
     assert record["runs"][0]["facts"] == {"Money": True, "Fact #2": True}
     assert record["runs"][0]["numbers_not_in_chat"] == ["###"]
     assert "fund" not in json.dumps(record)
-
-
-@pytest.mark.parametrize(
-    ("one", "other", "is_noise"), [([6, 4], [4, 5], True), ([9, 9], [2, 3], False), ([9], [2], True)]
-)
-def test_a_gap_within_noise_is_called_so(one, other, is_noise):
-    def cell(model, counts):
-        return Cell(model, "p", [{"error": "", "total_s": 1, "facts": dict.fromkeys(range(n), True)} for n in counts])
-
-    assert ("within noise" in verdicts([cell("a", one), cell("b", other)], 10)[0]) is is_noise
 
 
 def test_prompts_are_split_and_current_may_be_text(tmp_path):

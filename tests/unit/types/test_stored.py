@@ -14,6 +14,7 @@ from plugins.module_utils._types.codec import encode
 from plugins.module_utils._types.evaluation import EvaluationRecord
 from plugins.module_utils._types.records import BenchmarkRecord
 from plugins.module_utils._types.selection import Selection
+from plugins.module_utils._types.summary import SummaryRecord
 from tests.playbooks import RELEASED
 
 FILES = {
@@ -22,6 +23,7 @@ FILES = {
     "results/benchmark_20270104_193113.json": BenchmarkRecord,
     "results/benchmark_20270104_193119.json": BenchmarkRecord,
     "results/model_benchmark_20270104_193122.json": EvaluationRecord,
+    "results/summary_20270104_193126.json": SummaryRecord,
     "state/figures.json": state.StoredFigures,
 }
 

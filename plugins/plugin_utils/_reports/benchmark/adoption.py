@@ -15,7 +15,7 @@ from ....module_utils._types.layout import EMPTY, SLOTS
 from ....module_utils._types.records import BenchmarkRecord
 from ....module_utils._types.selection import Selection
 from ..._selection_file import FILE_NAME
-from ..._settings.folders import playbook_name
+from ..._settings.folders import from_here, playbook_name
 from ..records import free_name
 
 _KEPT_PREFIX = "model_selection_kept"
@@ -34,8 +34,10 @@ def why_never(record: BenchmarkRecord) -> str:
 
 def adopt_command(path: Path) -> str:
     """Adopts the record at `path`, when run from the working folder."""
-    name = str(path.relative_to(Path.cwd()) if path.is_relative_to(Path.cwd()) else path)
-    return f"ansible-playbook {shlex.quote(playbook_name('report'))} -e report_adopt=true {_option('report_file', name)}"
+    name = from_here(path)
+    return (
+        f"ansible-playbook {shlex.quote(playbook_name('report'))} -e report_adopt=true {_option('report_file', name)}"
+    )
 
 
 class SelectionFile:

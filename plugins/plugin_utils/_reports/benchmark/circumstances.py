@@ -55,6 +55,7 @@ def _instance(instance: InstanceRecord) -> str:
         _PINNING[instance.pinned],
         f"{instance.memory_gb:.1f} GB" if instance.memory_gb else "",
         f"measured with num_thread {instance.num_thread}" if instance.num_thread else "",
+        {True: "uses a GPU", False: "uses no GPU", None: ""}[instance.gpu],
         "" if instance.used else "not used",
         "" if busy is None else f"other work took {percent(busy)} of its cores' time",
         f"trial of {trial.model} in tok/s: {speeds}" if speeds else "",

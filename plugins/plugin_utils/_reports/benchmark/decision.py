@@ -133,7 +133,13 @@ class Decision:
     def rows(self) -> list[list[str]]:
         """Of the slot table, under SLOT_COLUMNS."""
         return [
-            [str(slot.slot), slot.socket, slot.role + ", stand-in" * slot.stand_in, slot.model, number(slot.composite, 3)]
+            [
+                str(slot.slot),
+                slot.socket,
+                slot.role + ", stand-in" * slot.stand_in,
+                slot.model,
+                number(slot.composite, 3),
+            ]
             for slot in self.record.selection.decisions
         ]
 

@@ -27,7 +27,7 @@ def link_grids(panels: Sequence[Panel], models: Sequence[RankedModel]) -> list[G
     for panel in panels:
         kind = _TOOLS if tools_apart and panel.task.suite == _TOOLS else panel.task.category
         by_kind.setdefault(kind, []).append(panel)
-    grids = []
+    grids: list[Grid] = []
     for kind, own in by_kind.items():
         asked = dict.fromkeys(name for panel in own for name in panel.cells)
         names = dict.fromkeys([*(model.name for model in models if model.name in asked), *asked])

@@ -71,12 +71,14 @@ def tables(models: Sequence[RankedModel], verified: bool) -> list[Table]:
         "A range runs from the lowest sample to the highest. Latency is the wait after a short prompt. Load time is "
         "part of neither speed nor latency.",
         Column("tok/s", _speed),
-        Column("Latency ms", lambda model: _ranged(model.metrics.speed.latency_ms, model.metrics.speed.latency_range_ms, 0)),
+        Column(
+            "Latency ms", lambda model: _ranged(model.metrics.speed.latency_ms, model.metrics.speed.latency_range_ms, 0)
+        ),
         _figure("Prompt tok/s", lambda m: m.speed.prompt_tok_per_sec, 0),
         *map(_wait, CATEGORIES),
         _figure("Load s", lambda m: m.load_s, 1),
         _figure("Disk GB", lambda m: m.model.size_gb, 1),
-        _figure("Resident GB", lambda m: m.resident_gb, 1),
+        _figure("Resident GB", lambda m: m.footprint.resident_gb, 1),
         Column("Tier", lambda model: Cell(model.metrics.model.tier), numeric=False),
         ran_on,
         Column("Timed on", _instances, numeric=False),

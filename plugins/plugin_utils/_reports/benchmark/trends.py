@@ -60,7 +60,9 @@ def _trend(name: str, category: str, note: str, runs: Sequence[PastRun]) -> Tren
     own = [run for run in runs if name in run.measured]
     own = [run for run in own if run.measured[name].model.weights == own[-1].measured[name].model.weights]
     speeds = {run: run.measured[name].speed.avg_tok_per_sec for run in own}
-    speed = _line(runs, {run: Figure(each, number(each)) for run, each in speeds.items()}, max(speeds.values(), default=1))
+    speed = _line(
+        runs, {run: Figure(each, number(each)) for run, each in speeds.items()}, max(speeds.values(), default=1)
+    )
     comparable = [run for run in own if run.asks_the_same(own[-1])]
     quality = _on_shared_tasks({run: run.measured[name].outcomes.get(category, "") for run in comparable}) or {
         run: Figure(form, number(form, 2), "form score")

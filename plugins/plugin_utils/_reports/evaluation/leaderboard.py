@@ -130,11 +130,14 @@ def _entry(run: EvaluationRun, place: int, model: Standing) -> Iterator[str]:
 
 
 def _tree(run: EvaluationRun, model: Standing) -> Iterator[str]:
+    seconds = total_duration(model)
     yield f"Model: {_title(model)}"
     yield f"├─ Tokens/sec: {number(model.tokens_per_sec, 2)}"
-    yield f"├─ Total Duration: {'incomplete' if model.missing else f'{model.total_duration_s:.2f}s'}"
+    yield f"├─ Total Duration: {'incomplete' if seconds is None else f'{seconds:.2f}s'}"
     yield "├─ Test Results:"
-    yield from (f"│ ├─ {line}" for line in _task_lines(run, model, lambda test: f"{_cases(test)} [{_validation(test)}]"))
+    yield from (
+        f"│ ├─ {line}" for line in _task_lines(run, model, lambda test: f"{_cases(test)} [{_validation(test)}]")
+    )
     yield f"└─ Overall Success Rate: {model.cases.passed}/{model.cases.total} ({rate(model.cases.success_rate)})"
 
 

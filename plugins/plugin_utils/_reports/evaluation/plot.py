@@ -30,9 +30,18 @@ def draw(models: Sequence[Standing], title: str) -> Figure:
     seconds = [total_duration(model) for model in models]
 
     bars = speed.bar(places, speeds, 0.6, color=[_DARK_BLUE if has_star(model) else _BLUE for model in models])
-    success.vlines(places, *zip(*(model.interval or (0, 100) for model in models), strict=True), color=_RED, alpha=0.35, lw=1)
+    success.vlines(
+        places, *zip(*(model.interval or (0, 100) for model in models), strict=True), color=_RED, alpha=0.35, lw=1
+    )
     (crosses,) = success.plot(places, rates, "+", color=_RED, markersize=14, markeredgewidth=2.5)
-    (dashes,) = duration.plot(places, [math.nan if each is None else each for each in seconds], "_", color=_GREEN, markersize=26, markeredgewidth=3)
+    (dashes,) = duration.plot(
+        places,
+        [math.nan if each is None else each for each in seconds],
+        "_",
+        color=_GREEN,
+        markersize=26,
+        markeredgewidth=3,
+    )
     bar_line = success.axhline(GOOD_RATE, color=_RED, linestyle=":", linewidth=1)
     _scale(speed, "Tokens per second", "#1f63c6", max(speeds) * 1.15)
     _scale(success, "Success rate (%)", _RED, 105)

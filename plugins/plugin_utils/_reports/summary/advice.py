@@ -52,7 +52,7 @@ def _fault(pair: Pair, fact_count: int) -> str:
     if 2 * pair.flags.get(FLAGS["copies_chat"], 0) >= len(pair.finished):
         return "copies the chat"
     if not fact_count:
-        if any(run.text == "" for run in pair.finished) or any(each.tokens <= 1 for each in pair.figures):
+        if any(run.text == "" for run in pair.finished) or any(each.tokens in (0, 1) for each in pair.figures):
             return "gives empty summaries"
         return "invents numbers" if pair.invented else ""
     if not pair.mean_facts:
