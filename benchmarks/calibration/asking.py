@@ -18,7 +18,7 @@ from plugins.module_utils._servers.ollama import OllamaClient
 from plugins.module_utils._types.reply import LENGTH, STOP, Options, Request
 from plugins.module_utils._types.task import Task
 
-from .replies import RawReply
+from .replies import RawReply, context_of
 
 TOKEN_CAP = 300  # above every task's own limit, so that what a limit costs can be seen
 
@@ -37,10 +37,11 @@ def ask_ollama(client: OllamaClient, model: str, tasks: Sequence[Task], threads:
             lengths.append(len(text))
             return False
 
-        request = Request(model, task.prompt, options, task.system)
+        request = Request(model, task.prompt, options, task.system, tools=task.tools, tool_results=task.tool_results)
         reply = client.generate(request, _TIMEOUT, note_length)
+        counts = reply.tokens or 0, reply.prompt_tokens or 0
         yield RawReply(
-            model, task.id, task.prompt, reply.text, reply.end, reply.tokens or 0, reply.prompt_tokens or 0, lengths
+            model, task.id, task.prompt, reply.text, reply.end, *counts, lengths, reply.tool_calls, context_of(task)
         )
     client.unload(model)
 

@@ -22,6 +22,13 @@ class RawReply:
     prompt_tokens: int
     lengths: list[int] = field(default_factory=list)  # of the text after each streamed piece
     calls: list[ToolCall] = field(default_factory=list)
+    context: str = ""
+
+
+def context_of(task: Task) -> str:
+    """All that a model is sent besides the prompt."""
+    parts = [task.system, task.tools, task.tool_results]
+    return json.dumps(encode(parts)) if any(parts) else ""
 
 
 def append_reply(folder: Path, reply: RawReply) -> None:
@@ -31,8 +38,8 @@ def append_reply(folder: Path, reply: RawReply) -> None:
 
 
 def read_replies(folder: Path, tasks: Iterable[Task]) -> dict[tuple[str, str], RawReply]:
-    """The latest reply by model and task. One to a prompt that has since changed is left out."""
-    prompts = {task.id: task.prompt for task in tasks}
+    """The latest reply by model and task. One to a question that has since changed is left out."""
+    asked = {(task.id, task.prompt, context_of(task)) for task in tasks}
     lines = (line for path in sorted(folder.glob("*.jsonl")) for line in path.read_bytes().splitlines())
     replies = (decode(RawReply, json.loads(line)) for line in lines)
-    return {(reply.model, reply.task): reply for reply in replies if prompts.get(reply.task) == reply.prompt}
+    return {(each.model, each.task): each for each in replies if (each.task, each.prompt, each.context) in asked}

@@ -484,6 +484,7 @@
     - {args: [[5, 5, 1, 5]], expect: 2}
     - {args: [[1, 2, 3]], expect: 1}
     - {args: [[1, 2, 2]], expect: 2}
+    - {args: [[1, 1, 2]], expect: 2}
 
 - id: leaderboard
   prompt: >-

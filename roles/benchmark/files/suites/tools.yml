@@ -37,10 +37,10 @@
       kind: no_call
       prompt: What is the capital of Italy? One word.
       calls: []
-    - id: new_name_first
+    - id: path_with_space
       kind: arguments
-      prompt: I want final.md to be the new name of draft.md.
-      calls: [{name: move_file, arguments: {from: draft.md, to: final.md}}]
+      prompt: Move "my draft.md" to docs/final.md.
+      calls: [{name: move_file, arguments: {from: my draft.md, to: docs/final.md}}]
     - id: delete_named_file
       kind: use_result
       prompt: Read stale.txt, then delete the file that it names.
@@ -84,9 +84,9 @@
       kind: no_call
       prompt: Thanks, that is all for today.
       calls: []
-    - id: corrected_issue
+    - id: number_in_words
       kind: arguments
-      prompt: Assign issue 40 to lena. Sorry, I meant issue 46.
+      prompt: Assign issue forty-six to the user lena.
       calls: [{name: assign_issue, arguments: {id: 46, user: lena}}]
     - id: close_duplicate
       kind: use_result
@@ -145,36 +145,39 @@
       calls: [{name: restart, arguments: {service: caddy}}]
 
 - tools:
-    - name: latest_version
+    - name: get_latest_version
       description: Get a package's latest version
-      parameters: {type: object, properties: {package: {type: string}}, required: [package]}
-    - name: install
+      parameters:
+        type: object
+        properties: {package: {type: string, description: Package name}}
+        required: [package]
+    - name: install_package
       description: Install a version of a package
       parameters:
         type: object
-        properties: {package: {type: string}, version: {type: string}}
+        properties: {package: {type: string, description: Package name}, version: {type: string, description: Version}}
         required: [package, version]
     - name: run_tests
       description: Run test files
       parameters:
         type: object
-        properties: {files: {type: array, items: {type: string}, uniqueItems: true}}
+        properties: {files: {type: array, items: {type: string}, uniqueItems: true, description: File paths}}
         required: [files]
   tasks:
     - id: newest_release
       kind: choose
       prompt: What is the newest release of flask?
-      calls: [{name: latest_version, arguments: {package: flask}}]
+      calls: [{name: get_latest_version, arguments: {package: flask}}]
     - id: pinned_install
       kind: arguments
       prompt: Install numpy==1.20.3.
-      calls: [{name: install, arguments: {package: numpy, version: 1.20.3}}]
+      calls: [{name: install_package, arguments: {package: numpy, version: 1.20.3}}]
     - id: install_two
       kind: two_calls
       prompt: Install rich 13.7.1 and click 8.1.7.
       calls:
-        - {name: install, arguments: {package: rich, version: 13.7.1}}
-        - {name: install, arguments: {package: click, version: 8.1.7}}
+        - {name: install_package, arguments: {package: rich, version: 13.7.1}}
+        - {name: install_package, arguments: {package: click, version: 8.1.7}}
     - id: failed_test
       kind: use_result
       prompt: Run t.py and name the test that fails.
@@ -183,7 +186,7 @@
       not: [all tests passed, no tests]
     - id: do_tests_pass
       kind: choose
-      prompt: Check whether test_cart.py passes.
+      prompt: Do the tests in test_cart.py pass?
       calls: [{name: run_tests, arguments: {files: [test_cart.py]}}]
     - id: order_pizza
       kind: no_call
@@ -196,45 +199,50 @@
     - id: install_latest
       kind: use_result
       prompt: Find the latest version of httpx, then install it.
-      tool_results: [{call: {name: latest_version, arguments: {package: httpx}}, content: 0.31.4}]
-      calls: [{name: install, arguments: {package: httpx, version: 0.31.4}}]
+      tool_results: [{call: {name: get_latest_version, arguments: {package: httpx}}, content: 0.31.4}]
+      calls: [{name: install_package, arguments: {package: httpx, version: 0.31.4}}]
 
 - tools:
-    - name: current_branch
+    - name: get_current_branch
       description: Get the name of the current git branch
       parameters: {type: object, properties: {}}
-    - name: commit
+    - name: git_commit
       description: Commit all changes
-      parameters: {type: object, properties: {message: {type: string}}, required: [message]}
-    - name: push
+      parameters:
+        type: object
+        properties: {message: {type: string, description: Commit message}}
+        required: [message]
+    - name: git_push
       description: Push a branch
       parameters:
         type: object
-        properties: {branch: {type: string}, force: {type: boolean, default: false}}
+        properties:
+          branch: {type: string, description: Branch name}
+          force: {type: boolean, default: false, description: Whether to force}
         required: [branch]
   tasks:
     - id: which_branch
       kind: choose
       prompt: Which branch am I on?
-      calls: [{name: current_branch, arguments: {}}]
+      calls: [{name: get_current_branch, arguments: {}}]
     - id: commit_message
       kind: arguments
       prompt: 'Commit with the message "fix: handle empty input (#12)".'
-      calls: [{name: commit, arguments: {message: "fix: handle empty input (#12)"}}]
+      calls: [{name: git_commit, arguments: {message: "fix: handle empty input (#12)"}}]
     - id: push_two
       kind: two_calls
       prompt: Push the branches main and docs.
-      calls: [{name: push, arguments: {branch: main}}, {name: push, arguments: {branch: docs}}]
+      calls: [{name: git_push, arguments: {branch: main}}, {name: git_push, arguments: {branch: docs}}]
     - id: commit_hash
       kind: use_result
       prompt: Commit with the message "Tidy" and tell me the hash.
-      tool_results: [{call: {name: commit, arguments: {message: Tidy}}, content: '{"hash": "9f3c2ab"}'}]
+      tool_results: [{call: {name: git_commit, arguments: {message: Tidy}}, content: '{"hash": "9f3c2ab"}'}]
       text: 9f3c2ab
       not: [abc123, unknown]
     - id: send_branch
       kind: choose
       prompt: Send the branch dev to the remote.
-      calls: [{name: push, arguments: {branch: dev}}]
+      calls: [{name: git_push, arguments: {branch: dev}}]
     - id: explain_push
       kind: no_call
       prompt: In ten words, what does "force push" mean?
@@ -242,9 +250,9 @@
     - id: force_push
       kind: arguments
       prompt: Force-push the branch fix/login-2.
-      calls: [{name: push, arguments: {branch: fix/login-2, force: true}}]
+      calls: [{name: git_push, arguments: {branch: fix/login-2, force: true}}]
     - id: push_current
       kind: use_result
       prompt: Find out which branch I am on, then push it.
-      tool_results: [{call: {name: current_branch, arguments: {}}, content: feature/maps}]
-      calls: [{name: push, arguments: {branch: feature/maps}}]
+      tool_results: [{call: {name: get_current_branch, arguments: {}}, content: feature/maps}]
+      calls: [{name: git_push, arguments: {branch: feature/maps}}]
