@@ -7,9 +7,11 @@ from statistics import correlation, mean
 
 import pytest
 
+from benchmarks.calibration.__main__ import main
 from benchmarks.calibration.fitting import difficulties, measured_text, read_outcomes
 from benchmarks.calibration.outcomes import Outcome, endings
 from benchmarks.calibration.replies import RawReply, append_reply, read_replies
+from benchmarks.simulator import Fleet, Model, Simulator
 from plugins.module_utils._types.task import CATEGORIES, Task
 from plugins.plugin_utils._suites.builtin import MEASURED_FILE
 from plugins.plugin_utils._suites.builtin_order import BLOCK
@@ -68,7 +70,7 @@ def test_the_fit_recovers_known_difficulties():
 def test_an_answer_beyond_the_limit_does_not_count_and_a_settled_one_ends_the_reply():
     late = endings(SUM, reply_of("Let", " me", " think", " first", ".\n", "Answer: 7"))
     assert (late.whole.pass1, late.as_run.pass1, late.as_run.tokens) == (1, 0, 4)
-    early = endings(SUM, reply_of("3 + 4 = 7\nAnswer: 7\n", "\n", "I hope that this helps you out", " a", " lot."))
+    early = endings(SUM, reply_of("3 + 4 = 7\nAnswer: 7\n", "\n", "This follows from plain addition", " of", " both."))
     assert early.as_run.pass1 == 1
     assert early.as_run.tokens < early.limited.tokens
 
@@ -77,3 +79,17 @@ def test_a_reply_to_an_earlier_wording_is_not_used(tmp_path):
     append_reply(tmp_path, reply_of("7"))
     append_reply(tmp_path, reply_of("8", prompt="What is 4 + 4?"))
     assert read_replies(tmp_path, [SUM]) == {("a:1b", SUM.id): reply_of("7")}
+
+
+def test_ask_keeps_replies_and_asks_nothing_twice_and_fit_refuses_a_part(tmp_path, monkeypatch, capsys):
+    def run(*arguments):
+        monkeypatch.setattr("sys.argv", ["calibration", *arguments])
+        main()
+
+    with Simulator(Fleet([Model("a:1b")], time_scale=0)) as sim:
+        for first in ("2", "3"):
+            run("ask", str(tmp_path), "a:1b", "--url", sim.urls[0], "--first", first)
+    assert capsys.readouterr().out == "a:1b: 4 tasks to ask\na:1b: 2 tasks to ask\n"
+    assert len(read_replies(tmp_path, load_suites(CATEGORIES, Path()))) == 6
+    with pytest.raises(SystemExit, match="lacks replies to the coding suite"):
+        run("fit", str(tmp_path))
