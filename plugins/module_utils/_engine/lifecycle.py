@@ -22,6 +22,7 @@ from .._types.records import TimeSpent
 from .._types.settings import Settings
 from .findings import Findings
 from .job import Job, start_job
+from .liveness import watching
 from .model_run import ModelRun, common_digest
 from .preflight import Preflight
 from .queue import Policy, WorkQueue
@@ -89,9 +90,10 @@ class Run(ABC, Generic[R]):
         preflight = self._preflight()
         try:
             pool.open(self.settings.state_dir, self.settings.benchmark_load_timeout)
-            self.findings = preflight.run(self.runs, meter)
-            self._measuring_began = time.monotonic()
-            pool.run(WorkQueue(self.runs, self.plan(job), pool.stopped).work, self.workers)
+            with watching(self.workers, self.runs, self.settings):
+                self.findings = preflight.run(self.runs, meter)
+                self._measuring_began = time.monotonic()
+                pool.run(WorkQueue(self.runs, self.plan(job), pool.stopped).work, self.workers)
         except SlotbenchError as error:
             self.failure = "" if isinstance(error, Stopped) else str(error)
             pool.stopped.set()

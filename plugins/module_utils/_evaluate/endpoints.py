@@ -53,6 +53,10 @@ def served_by(worker: ServerWorker, settings: Settings) -> Listing:
     return listing
 
 
+def refusal_warnings(workers: Sequence[ServerWorker]) -> list[str]:
+    return [warning for each in workers if isinstance(each.server, OpenAIClient) for warning in each.server.warnings()]
+
+
 def _ollama_at(entry: EndpointEntry, host: Host) -> OllamaClient | None:
     """The entry's Ollama. One behind a /v1 on this host counts, since its slots need our care."""
     if entry.api == OllamaClient.api:

@@ -19,7 +19,8 @@ from .._types.payloads import EvaluationPayload, EvaluationResult, pack
 from .._types.records import Evidence, InstanceRecord
 from .._types.settings import EvaluateSettings
 from .._types.state import StoredMemory
-from .endpoints import reach_endpoints, served_by
+from .._types.task import WRONG
+from .endpoints import reach_endpoints, refusal_warnings, served_by
 from .judge import Opinions, review
 from .models import choose_models
 from .plan import Plan
@@ -67,6 +68,7 @@ class Evaluation(Run[EvaluationResult]):
         self.warnings += self.findings.warnings(
             "which lowers its models' speeds.", "so speeds are lower than those of one alone."
         )
+        self.warnings += refusal_warnings(self.workers)
         if self.pool.out_of_time:
             self.warnings.append("benchmark_time_budget ran out. Run again to go on from there.")
         standings = [standing(run, plan, self._memory_gb(run)) for run in self.runs]
@@ -123,7 +125,7 @@ class Evaluation(Run[EvaluationResult]):
 
     def _why_no_reply(self) -> str:
         answers = [answer for run in self.runs for answer in run.answers.values()]
-        if any(answer.reply for answer in answers):
+        if any(answer.reply or (answer.verdict and answer.verdict.status == WRONG) for answer in answers):
             return ""
         reasons = (answer.verdict.reason for answer in answers if answer.verdict)
         return f"No model gave a reply: {next(reasons, self.runs[0].problem or 'the evaluation ended first')}."

@@ -43,7 +43,9 @@ def standing(run: ModelRun, plan: Plan, memory_gb: float | None) -> Standing:
     tests = [_test(task, by_task[task.id], len(plan.counted)) for task in plan.tasks]
     replies = [answer.reply for _, answer in counted if answer.reply]
     overall = _tally(answer for _, answer in counted)
-    total_s = sum(test.duration_s or 0 for test in tests)
+    incomplete = any(test.not_measured for test in tests)
+    is_all_timed = not incomplete and len(replies) == len(counted)
+    total_s = sum(test.duration_s or 0 for test in tests) if is_all_timed else None
     repeated = [test.consistent for test in tests if test.consistent is not None]
     unasked = len(counted) < len(plan.tasks) * len(plan.counted)
     return Standing(
@@ -58,14 +60,15 @@ def standing(run: ModelRun, plan: Plan, memory_gb: float | None) -> Standing:
         cut_off=sum(test.cut_off for test in tests),
         not_measured=sum(test.not_measured for test in tests),
         tokens_per_sec=pooled_speed(replies) or None,
-        clock=_clock(replies),
+        clock=_clock([reply for reply in replies if reply.has_speed] or replies),
         average_duration_s=_mean_duration(replies),
         total_duration_s=total_s,
-        excellent=is_excellent(overall.success_rate or 0, total_s),
+        excellent=total_s is not None and is_excellent(overall.success_rate or 0, total_s),
         memory_gb=memory_gb,
         replies_by_endpoint=dict(Counter(reply.instance for reply in replies)),
         problem=(run.problem or "the evaluation ended before it had answered every task") if unasked else run.changed,
         tests=tests,
+        incomplete=incomplete,
     )
 
 

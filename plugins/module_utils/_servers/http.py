@@ -7,7 +7,8 @@ import json
 import os
 import socket
 import threading
-from collections.abc import Generator, Iterator
+import time
+from collections.abc import Callable, Generator, Iterator
 from typing import Any
 from urllib.parse import urlsplit
 
@@ -15,12 +16,14 @@ from .._errors import InputError, SlotbenchError
 from .._libraries import library
 from .._text import excerpt
 from .._types.codec import Json
+from .._types.reply import Request
 
 with library("requests"):
     import requests
 
 CONNECT_TIMEOUT = 4.0
 MAX_LINE_BYTES = 16_000_000
+_LOOK_EVERY_S = 15.0  # of silence
 
 
 class ServerError(SlotbenchError):
@@ -41,6 +44,14 @@ class TimedOut(ServerError):
     """The exchange outlasted its deadline."""
 
 
+class Silent(TimedOut):
+    """No word came for a load or a reply. If `early`, it was broken off before its deadline."""
+
+    def __init__(self, message: str, request: Request, early: bool) -> None:
+        super().__init__(message)
+        self.request, self.early = request, early
+
+
 class Connection:
     """One server, spoken to by one thread at a time. Proxy variables and redirects are ignored."""
 
@@ -54,6 +65,7 @@ class Connection:
             if not (api_key.isascii() and api_key.isprintable()):
                 raise InputError(f"The API key for {self.url} has a character that HTTP cannot carry.")
             self.session.headers["Authorization"] = f"Bearer {api_key}"
+        self.seems_hung: Callable[[Request, float], bool] | None = None  # after so many seconds of silence
         self._socket: socket.socket | None = None
         self._remember_sockets()
 
@@ -63,22 +75,22 @@ class Connection:
             with contextlib.suppress(OSError):
                 self._socket.shutdown(socket.SHUT_RDWR)
 
-    def call(self, path: str, body: Any = None, timeout: float = 30, method: str | None = None) -> Json:
+    def call(
+        self, path: str, body: Any = None, timeout: float = 30, method: str | None = None, work: Request | None = None
+    ) -> Json:
         """The JSON object at `path`; POST when there is a body."""
-        content = b"".join(self.lines(path, body, timeout, method))
+        content = b"".join(self.lines(path, body, timeout, method, work))
         return self.parse(content) if content else {}
 
-    def lines(self, path: str, body: Any, timeout: float, method: str | None = None) -> Generator[bytes]:
-        """The non-empty lines of a response, as they arrive. Closing the generator disconnects."""
-        expired = threading.Event()
+    def lines(
+        self, path: str, body: Any, timeout: float, method: str | None = None, work: Request | None = None
+    ) -> Generator[bytes]:
+        """The non-empty lines of a response, as they arrive. Closing the generator disconnects.
 
-        def expire() -> None:
-            expired.set()
-            self.abort()
-
-        watchdog = threading.Timer(timeout, expire)
-        watchdog.daemon = True
-        watchdog.start()
+        `work` is the load or the reply that is asked for, whose silence is then watched.
+        """
+        watchdog = _Watchdog(self, timeout, work)
+        expired = watchdog.expired
         try:
             with self.session.request(
                 method or ("GET" if body is None else "POST"),
@@ -93,14 +105,15 @@ class Connection:
                 for line in _split_lines(response):
                     if expired.is_set():
                         break
+                    watchdog.heard = time.monotonic()
                     yield line
         except requests.RequestException as error:
             if not expired.is_set():
                 raise Unreachable(self._safe(_root_cause(error))) from error
         finally:
-            watchdog.cancel()
+            watchdog.over.set()
         if expired.is_set():
-            raise TimedOut(f"timed out after {round(timeout, 1):g} s")
+            raise watchdog.error()
 
     def parse(self, line: bytes) -> Json:
         """The object on a line, unless the line reports an error or is no JSON object."""
@@ -145,6 +158,35 @@ class Connection:
                 owner._socket = self.sock
 
         pools.pool_classes_by_scheme = {scheme: type(pool.__name__, (pool,), {"ConnectionCls": Remembered})}
+
+
+class _Watchdog:
+    """Breaks off an exchange at its deadline, or earlier if it seems hung."""
+
+    def __init__(self, connection: Connection, timeout: float, work: Request | None) -> None:
+        self.connection, self.timeout, self.work = connection, timeout, work
+        self.over, self.expired = threading.Event(), threading.Event()
+        self.started = self.heard = time.monotonic()
+        self.early = False
+        threading.Thread(target=self._watch, daemon=True).start()
+
+    def error(self) -> TimedOut:
+        late = f"timed out after {round(self.timeout, 1):g} s"
+        if not self.work or not (self.early or self.heard == self.started):
+            return TimedOut(late)
+        silent = f"no answer for {time.monotonic() - self.heard:.0f} s"
+        return Silent(silent if self.early else late, self.work, self.early)
+
+    def _watch(self) -> None:
+        while not self.early and (left := self.started + self.timeout - time.monotonic()) > 0:
+            if self.over.wait(min(left, _LOOK_EVERY_S)):
+                return
+            heard, seems_hung = self.heard, self.connection.seems_hung
+            if self.work and seems_hung and left > _LOOK_EVERY_S <= (silent_s := time.monotonic() - heard):
+                self.early = seems_hung(self.work, silent_s) and heard == self.heard
+        if not self.over.is_set():
+            self.expired.set()
+            self.connection.abort()
 
 
 def _split_lines(response: requests.Response) -> Iterator[bytes]:

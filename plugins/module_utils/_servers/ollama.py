@@ -38,6 +38,7 @@ class OllamaClient:
         self.retry = Retry(self.url, self.ping)
         self.version = ""  # known after a ping
         self.simulated = False
+        self.seen_loaded: set[str] = set()  # at the last look
 
     def ping(self) -> None:
         about = self.connection.call("/api/version", timeout=5)
@@ -67,7 +68,9 @@ class OllamaClient:
         return {normalize(entry.name): entry for entry in self._read(list[Installed], "/api/tags", key="models")}
 
     def resident(self) -> list[Loaded]:
-        return self._read(list[Loaded], "/api/ps", key="models")
+        runners = self._read(list[Loaded], "/api/ps", key="models")
+        self.seen_loaded = {runner.key for runner in runners}
+        return runners
 
     def show(self, name: str) -> Shown:
         shown = self._read(Shown, "/api/show", {"model": name})
@@ -81,7 +84,7 @@ class OllamaClient:
         body = {"model": name, "options": options, "stream": False, **expiry}
 
         def attempt() -> None:
-            if not self.connection.call("/api/generate", body, timeout).get("done"):
+            if not self.connection.call("/api/generate", body, timeout, work=Request(name, "", options)).get("done"):
                 raise ServerError("the answer ended before the model was loaded")
 
         try:
@@ -133,7 +136,7 @@ class OllamaClient:
         path, body = _inquiry(request)
         last: Json = {}
         has_text = False  # even an empty reply has an empty text
-        with closing(self.connection.lines(path, body, timeout)) as lines:
+        with closing(self.connection.lines(path, body, timeout, work=request)) as lines:
             for line in lines:
                 last = self.connection.parse(line)
                 message = part(last, "message") or last

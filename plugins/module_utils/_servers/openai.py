@@ -68,7 +68,7 @@ class OpenAIClient:
         while True:
             body, transcript = self._body(request), Transcript(self.url)
             try:
-                reply = self._complete(transcript, body, timeout, is_settled)
+                reply = self._complete(transcript, request, body, timeout, is_settled)
             except ServerError as error:
                 raise_if_refusal(error, request)
                 if is_bad_call(error, request):
@@ -119,11 +119,13 @@ class OpenAIClient:
             body["max_completion_tokens"] = body["max_tokens"]
         return {field: value for field, value in body.items() if field not in refused}
 
-    def _complete(self, transcript: Transcript, body: Json, timeout: float, is_settled: IsSettled | None) -> Reply:
+    def _complete(
+        self, transcript: Transcript, request: Request, body: Json, timeout: float, is_settled: IsSettled | None
+    ) -> Reply:
         end, has_text = "", False
         usage: Json = {}
         timings: Json = {}
-        with closing(self.connection.lines("/chat/completions", body, timeout)) as lines:
+        with closing(self.connection.lines("/chat/completions", body, timeout, work=request)) as lines:
             for message in self._messages(lines):
                 if message is _DONE:
                     end = end or (STOP if transcript.pieces or transcript.calls else "")
@@ -141,7 +143,7 @@ class OpenAIClient:
         if not end:
             return transcript.unfinished()
         reply = _timed(transcript, end, usage, timings)
-        reply.thinking_hidden |= end == LENGTH and not (transcript.pieces or "tools" in body)
+        reply.thinking_hidden |= end == LENGTH and not (transcript.pieces or request.tools)
         # llama-server's empty reply has no text either, but it counts the token that ends it.
         if not (has_text or transcript.pieces or transcript.calls or end == LENGTH or reply.tokens == 1):
             raise ServerError(NO_REPLY)

@@ -9,7 +9,7 @@ from collections.abc import Callable, Sequence
 from typing import TypeVar
 
 from .._errors import SlotbenchError, Stopped
-from .http import ServerError, TimedOut, Unreachable
+from .http import ServerError, Silent, TimedOut, Unreachable
 
 # Pauses before each further try.
 _PAUSES = (0.1, 0.5)
@@ -42,13 +42,17 @@ class Retry:
         self.ping = ping
         self.stopped = threading.Event()
         self.outages = 0
+        self.after_silence: Callable[[Silent], None] | None = None  # raises ServerGone if the server is frozen
+        self.frozen: ServerGone | None = None  # once that is found, nothing more is asked of it
         self._gone = False  # it has been waited for in vain, so it is not waited for again
 
     def run(self, attempt: Callable[[], T], may_restart: bool = True) -> T:
         """What `attempt` returns. A failure that is given up on is final, so that nested calls add no tries."""
-        failures = 0
+        failures, was_broken_off = 0, False
         while True:
             self.pause(0)
+            if self.frozen:
+                raise self.frozen
             try:
                 return attempt()
             except ServerError as error:
@@ -58,6 +62,11 @@ class Retry:
                 if may_restart and (isinstance(error, Unreachable) or error.status == 502):
                     self.outages += 1
                     self.wait_for(self.ping)
+                elif isinstance(error, TimedOut):
+                    self._rule_out_freeze(error)
+                if isinstance(error, Silent) and error.early and not was_broken_off:
+                    was_broken_off = True
+                    continue
                 pauses = _pauses(error)
                 if failures >= len(pauses):
                     error.final = True
@@ -86,6 +95,15 @@ class Retry:
     def pause(self, seconds: float) -> None:
         if self.stopped.wait(seconds):
             raise Stopped("The run was stopped.")
+
+    def _rule_out_freeze(self, error: TimedOut) -> None:
+        try:
+            self.wait_for(self.ping, "stopped answering")
+        except ServerGone as gone:
+            self.frozen = gone if self.after_silence else None
+            raise
+        if isinstance(error, Silent) and self.after_silence:
+            self.after_silence(error)
 
 
 def _pauses(error: ServerError) -> Sequence[float]:

@@ -57,13 +57,14 @@ class Standing:
     tokens_per_sec: Optional[float]
     clock: Optional[str]  # server, client or mixed
     average_duration_s: Optional[float]
-    total_duration_s: float
+    total_duration_s: Optional[float]  # of one pass; None if it is incomplete
     excellent: bool
     memory_gb: Optional[float]
     replies_by_endpoint: dict[str, int]
     problem: str  # why some tasks were never put to it
     tests: list[TaskStanding]
     cases: Cases = inline()
+    incomplete: bool = False  # some of its replies were not measured
 
     @property
     def missing(self) -> int:

@@ -7,7 +7,7 @@ from benchmarks.simulator import Fault, Fleet, Model, Simulator
 from plugins.module_utils._engine.job import Job
 from plugins.module_utils._errors import InputError
 from plugins.module_utils._evaluate.evaluation import Evaluation
-from plugins.module_utils._evaluate.judge import read_verdict
+from plugins.module_utils._evaluate.questions import read_verdict
 from plugins.module_utils._evaluate.standings import is_excellent
 from plugins.module_utils._servers import retry
 from plugins.module_utils._types.codec import decode, encode
