@@ -62,13 +62,13 @@ class Evaluation(Run[EvaluationResult]):
 
     def conclude(self, job: Job) -> EvaluationResult:
         plan, judge, opinions = self.asked, self.payload.judge, Opinions()
+        self.warnings += refusal_warnings(self.workers)
         if judge and not job.cancelled.is_set():
             counted = [answer for run in self.runs for _, answer in plan.answered(run, plan.counted)]
             opinions = review(counted, judge, self, plan.fingerprint, job)
         self.warnings += self.findings.warnings(
             "which lowers its models' speeds.", "so speeds are lower than those of one alone."
         )
-        self.warnings += refusal_warnings(self.workers)
         if self.pool.out_of_time:
             self.warnings.append("benchmark_time_budget ran out. Run again to go on from there.")
         standings = [standing(run, plan, self._memory_gb(run)) for run in self.runs]

@@ -84,7 +84,7 @@ class _Consultation(Run[Opinions]):
         [run] = self.runs
         finished = (each for each in run.answers.values() if each.reply and each.reply.end == STOP)
         opinions = {each.task.prompt: strip_reasoning(each.reply.text).strip() for each in finished if each.reply}
-        self.warnings += refusal_warnings(self.workers)
+        self.warnings += [each for each in refusal_warnings(self.workers) if each not in self.warnings]
         reasons = (each.verdict.reason for each in run.answers.values() if each.verdict)
         return Opinions(opinions, self.failure or run.problem or next(reasons, "its reply did not end"), [run.store])
 

@@ -43,7 +43,7 @@ def standing(run: ModelRun, plan: Plan, memory_gb: float | None) -> Standing:
     tests = [_test(task, by_task[task.id], len(plan.counted)) for task in plan.tasks]
     replies = [answer.reply for _, answer in counted if answer.reply]
     overall = _tally(answer for _, answer in counted)
-    incomplete = any(test.not_measured for test in tests)
+    incomplete = any(test.missing for test in tests)
     is_all_timed = not incomplete and len(replies) == len(counted)
     total_s = sum(test.duration_s or 0 for test in tests) if is_all_timed else None
     repeated = [test.consistent for test in tests if test.consistent is not None]

@@ -57,7 +57,7 @@ class Standing:
     tokens_per_sec: Optional[float]
     clock: Optional[str]  # server, client or mixed
     average_duration_s: Optional[float]
-    total_duration_s: Optional[float]  # of one pass; None if it is incomplete
+    total_duration_s: Optional[float]  # of one pass; None unless every reply came
     excellent: bool
     memory_gb: Optional[float]
     replies_by_endpoint: dict[str, int]

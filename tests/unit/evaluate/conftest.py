@@ -1,8 +1,17 @@
 import json
 import threading
+import time
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
+
+from plugins.module_utils._engine.job import Job
+from plugins.module_utils._evaluate.evaluation import Evaluation
+from plugins.module_utils._types.codec import encode
+from plugins.module_utils._types.payloads import EvaluationPayload
+from plugins.module_utils._types.settings import EvaluateSettings
+from plugins.plugin_utils._settings.endpoints import checked_endpoints, checked_judge
+from plugins.plugin_utils._settings.resolve import resolve
 
 
 class Scripted(ThreadingHTTPServer):
@@ -46,3 +55,16 @@ def scripted():
         threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
         yield server
         server.shutdown()
+
+
+@pytest.fixture
+def evaluate(tmp_path):
+    def run(urls, tasks, judge=None, **given):
+        given = {"benchmark_runs": 1, "ollama_instance_memory_gb": 64, "benchmark_state_dir": tmp_path, **given}
+        payload = EvaluationPayload(time.time(), tasks, checked_endpoints(urls), checked_judge(judge))
+        evaluation = Evaluation(resolve(EvaluateSettings, given), None, payload)
+        record = encode(evaluation.execute(Job()))
+        evaluation.store.discard(record["disposable"])
+        return {**record, **json.loads(record["evidence"])}
+
+    return run

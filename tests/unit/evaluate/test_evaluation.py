@@ -31,21 +31,13 @@ def serve(*models, **fleet):
     return Simulator(Fleet(list(models), time_scale=0, **fleet), tasks=SUMS)
 
 
+@pytest.fixture
+def evaluate(evaluate):
+    return lambda urls, tasks=SUMS, *more, **given: evaluate(urls, tasks, *more, **given)
+
+
 def asked(simulator):
     return [event for event in simulator.events("generate") if event.task]
-
-
-@pytest.fixture
-def evaluate(tmp_path):
-    def run(urls, tasks=SUMS, judge=None, **given):
-        given = {"benchmark_runs": 1, "ollama_instance_memory_gb": 64, "benchmark_state_dir": tmp_path, **given}
-        payload = EvaluationPayload(time.time(), tasks, checked_endpoints(urls), checked_judge(judge))
-        evaluation = Evaluation(resolve(EvaluateSettings, given), None, payload)
-        record = encode(evaluation.execute(Job()))
-        evaluation.store.discard(record["disposable"])
-        return {**record, **json.loads(record["evidence"])}
-
-    return run
 
 
 @pytest.mark.parametrize("path", ["", "/v1"])
