@@ -182,7 +182,9 @@ def _refusal(refusal: Refused, worker: ServerWorker) -> Verdict:
 
 
 def _grade(task: Task, reply: Reply) -> Verdict:
-    if reply.end == BAD_CALL:
+    # Ollama drops a call that it cannot read without a word, and leaves only the count of its tokens.
+    is_blank = not (reply.text.strip() or reply.tool_calls or reply.reasoned)
+    if reply.end == BAD_CALL or (task.tools and is_blank and reply.end == STOP and (reply.tokens or 0) > 1):
         return Verdict(WRONG, "the reply has a malformed tool call")
     return grade(task, reply.text, truncated=reply.end == LENGTH, looped=reply.end == LOOP, calls=reply.tool_calls)
 

@@ -1,23 +1,17 @@
 import json
-import time
 
 import pytest
 
 from benchmarks.simulator import Fault, Fleet, Model, Simulator
-from plugins.module_utils._engine.job import Job
 from plugins.module_utils._errors import InputError
-from plugins.module_utils._evaluate.evaluation import Evaluation
 from plugins.module_utils._evaluate.questions import read_verdict
 from plugins.module_utils._evaluate.standings import is_excellent
 from plugins.module_utils._servers import retry
-from plugins.module_utils._types.codec import decode, encode
+from plugins.module_utils._types.codec import decode
 from plugins.module_utils._types.evaluation import EvaluationRecord
-from plugins.module_utils._types.payloads import EvaluationPayload
-from plugins.module_utils._types.settings import EvaluateSettings
 from plugins.module_utils._types.task import PASSED, WRONG, Task
 from plugins.plugin_utils._reports.evaluation.report import render
-from plugins.plugin_utils._settings.endpoints import checked_endpoints, checked_judge
-from plugins.plugin_utils._settings.resolve import resolve
+from plugins.plugin_utils._settings.endpoints import checked_endpoints
 from plugins.plugin_utils._suites.loader import load_suites
 
 SUMS = [

@@ -10,7 +10,9 @@ from plugins.module_utils._servers import http, retry
 from plugins.module_utils._types.task import Task
 from tests.playbooks import wait_for
 
-TASKS = [Task(f"t/{n}", "general", f"What is {n} plus 0?", {"type": "number", "expect": str(n)}, str(n)) for n in (1, 2)]
+TASKS = [
+    Task(f"t/{n}", "general", f"What is {n} plus 0?", {"type": "number", "expect": str(n)}, str(n)) for n in (1, 2)
+]
 
 
 @pytest.fixture(autouse=True)

@@ -197,3 +197,9 @@ def test_a_refused_temperature_is_left_out_and_reported_for_the_judge_too(evalua
     assert [("refuses temperature" in each) for each in record["warnings"]] == [True]
     assert record["replies"][1]["judge_opinion"]
     assert (record["replies"][0]["tokens"], record["leaderboard"][0]["tokens_per_sec"]) == (None, None)
+
+
+def test_a_call_that_the_server_dropped_is_named(evaluate, scripted):
+    scripted.answer = lambda _: (200, choice(content="", usage={"completion_tokens": 36}))
+    (reply,) = evaluate([scripted.url], CALLS[:1], benchmark_models="m")["replies"]
+    assert (reply["status"], reply["reason"]) == ("wrong", "the reply has a malformed tool call")
