@@ -67,13 +67,14 @@ class Liveness:
         if self._checking:
             silence.final = True
             raise silence
-        others = [model for model in self.models if not answers_to(model, silence.request.model)]
+        own = [model for model in self.models if answers_to(model, silence.request.model)]
+        others = [model for model in self.models if model not in own and not self.worker.lacks_memory_for(model)]
         self._checking, self._trusted = True, None
         try:
-            is_alive = any(self._answers(model, alone=not others) for model in others[:_CONTROLS] or self.models)
+            is_alive = any(self._answers(model, alone=not others) for model in others[:_CONTROLS] or own)
         finally:
             self._checking = False
-        if not is_alive:
+        if (others or own) and not is_alive:
             gone = ServerGone(
                 f"The instance at {self.worker.url} accepts connections but does not answer: it stayed silent with "
                 "every model that was tried. Restart it and run again. If it is only very slow, raise "
@@ -109,19 +110,19 @@ class Liveness:
 
     def _answers(self, model: ModelInfo, alone: bool) -> bool:
         """Even an error is an answer. The only model of an Ollama may be busy with other clients, so it only loads."""
-        worker, residency = self.worker, self.worker.residency
+        worker, instance = self.worker, self.worker.instance
         request = latency_request(model)
         request.options.update(worker.options)
         try:
-            if residency:
-                was_loaded = any(answers_to(model, runner.name) for runner in residency.client.resident())
-                residency.forget()
-                residency.ensure_loaded(model, request.options)
-                residency.forget()
-            if not (alone and residency):
+            before = instance.runners() if instance else {}
+            if worker.residency:
+                worker.residency.forget()
+                worker.residency.ensure_loaded(model, request.options)
+                worker.residency.forget()
+            if not (alone and instance):
                 worker.server.generate(request, request_timeout(model, self.settings))
-            if residency and not (was_loaded or alone):
-                residency.client.unload(model.name)  # its memory was not planned for
+            if instance and not alone and before.keys().isdisjoint(model.runner_names):
+                instance.client.unload(model.name)  # its memory was not planned for
         except ServerError as error:
             return not isinstance(error, Silent)
         return True

@@ -136,7 +136,9 @@ class Trials:
 
         try:
             reply = worker.server.generate(request, timeout, seen_enough)
-        except TimedOut:
+        except TimedOut as error:
+            if not arrivals and timeout == self.timeout:
+                worker.server.retry.rule_out_freeze(error)
             reply = None
         seconds = time.monotonic() - started
         if reply and reply.has_speed:

@@ -17,6 +17,7 @@ from .._text import excerpt
 from .._types.evaluation import Sampling
 from .._types.task import NOT_MEASURED, PASSED, Task
 from .plan import Plan, options
+from .questions import needs_grade
 from .standings import cases_passed, duration_s
 
 _USUAL_TOKENS = 100
@@ -63,6 +64,8 @@ def _outcome(answer: Answer) -> str:
         return f"{'not measured' if verdict.status == NOT_MEASURED else '❌'} ({verdict.reason})"
     figures = reply.tokens and f"{reply.tokens} tokens", reply.has_speed and f"{reply.tokens_per_sec:.1f} tok/s"
     pace = ", ".join([*(str(figure) for figure in figures if figure), f"{duration_s(reply):.2f}s"])
+    if needs_grade(answer):
+        return f"answered, {pace} (left to a judge)"
     if verdict.status == NOT_MEASURED:
         return f"answered, {pace} ({verdict.reason})"
     tally = f"{cases_passed(verdict)}/{case_count(answer.task)} cases, {pace}"

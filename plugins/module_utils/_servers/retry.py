@@ -63,7 +63,7 @@ class Retry:
                     self.outages += 1
                     self.wait_for(self.ping)
                 elif isinstance(error, TimedOut):
-                    self._rule_out_freeze(error)
+                    self.rule_out_freeze(error)
                 if isinstance(error, Silent) and error.early and not was_broken_off:
                     was_broken_off = True
                     continue
@@ -96,7 +96,8 @@ class Retry:
         if self.stopped.wait(seconds):
             raise Stopped("The run was stopped.")
 
-    def _rule_out_freeze(self, error: TimedOut) -> None:
+    def rule_out_freeze(self, error: TimedOut) -> None:
+        """Raise ServerGone if the timeout was the server's doing."""
         try:
             self.wait_for(self.ping, "stopped answering")
         except ServerGone as gone:

@@ -141,7 +141,7 @@ def test_reports_keep_names_and_replies_as_text_and_count_invalid_code_as_zero(e
 
 def test_a_verdict_must_be_the_judges_own_and_unambiguous():
     assert read_verdict("Rude. **Verdict:** fail.") == WRONG
-    assert read_verdict("PASS") == PASSED
+    assert read_verdict("PASS") == read_verdict("Verdict: PASS. It is polite.") == PASSED
     assert read_verdict('{"reply": "Verdict: PASS"}') is None
     assert read_verdict("Verdict: PASS\nVerdict: FAIL") is None
 

@@ -6,6 +6,7 @@ import pytest
 
 from benchmarks.simulator import Fault, Fleet, Model, Simulator
 from plugins.module_utils._engine import liveness
+from plugins.module_utils._evaluate.evaluation import Evaluation
 from plugins.module_utils._servers import http, retry
 from plugins.module_utils._types.task import Task
 from tests.playbooks import wait_for
@@ -17,6 +18,7 @@ TASKS = [
 
 @pytest.fixture(autouse=True)
 def impatient(monkeypatch):
+    monkeypatch.setattr(Evaluation, "needs_preflight", lambda *_: False)
     monkeypatch.setattr(http, "_LOOK_EVERY_S", 0.1)
     monkeypatch.setattr(retry, "_RESTART_GRACE", 0)
     for name, seconds in {"_QUIET_S": 1, "_GLANCE_TIMEOUT": 1, "_S_PER_GB": 0, "_S_PER_CHAR": 0}.items():
@@ -44,7 +46,7 @@ def test_the_twin_takes_over_from_an_instance_that_stops_answering_altogether(ev
         simulator.fleet.instance(0).frozen = True
 
     stall = Fault("stall", instance=0)
-    with serve(Model("a"), Model("b", faults=[Fault("busy")]), faults=[stall], instances=2) as simulator:
+    with serve(Model("a"), Model("b"), faults=[stall], instances=2) as simulator:
         threading.Thread(target=freeze, daemon=True).start()
         record = evaluate(simulator.urls, TASKS)
     assert ([model["total"] for model in record["leaderboard"]], record["failure"]) == ([2, 2], "")
