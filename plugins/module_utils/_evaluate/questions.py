@@ -20,7 +20,8 @@ _FAILURES_SHOWN = 2
 _SHOWN_CHARS = 2000  # of a task or a reply that is only explained
 # At the start or the end of a line: a verdict that is quoted from the material stands between quotation marks.
 _VERDICT = re.compile(
-    r"(?:^[*_# ]*|verdict[*_: ]+)(pass|fail)(?:ed)?[*_. \r]*$|^[*_# ]*verdict[*_: ]+(pass|fail)(?:ed)?[*_]*(?:[.,:]| -)",
+    r"(?:^[*_# ]*|verdict[*_: ]+)(pass|fail)(?:ed)?[*_. \r]*$"
+    r"|^[*_# ]*verdict[*_: ]+(pass|fail)(?:ed)?[*_]*(?:[.,:]| -)",
     re.IGNORECASE | re.MULTILINE,
 )
 
