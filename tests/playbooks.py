@@ -4,7 +4,9 @@ import json
 import re
 import subprocess
 import time
+from contextlib import suppress
 from dataclasses import dataclass
+from pathlib import Path
 
 from benchmarks.stage import BIN, ROOT, Stage
 
@@ -43,7 +45,7 @@ class Operator(Stage):
         return subprocess.Popen(
             [*self.command(playbook, **variables), *arguments],
             cwd=self.folder,
-            env={**self.env, "ANSIBLE_NOCOLOR": "1"},
+            env={**self.env, "ANSIBLE_NOCOLOR": "1", "TEST_FOLDER": str(self.folder)},
             stdin=subprocess.DEVNULL,
             stdout=subprocess.PIPE,
             stderr=subprocess.STDOUT,
@@ -58,6 +60,15 @@ class Operator(Stage):
         assert bool(process.returncode) == fails, output
         assert "Traceback" not in output, output
         return Played(process.returncode, output)
+
+    def worker(self):
+        """The PID of the detached process that inherited this operator's environment."""
+        mark = f"TEST_FOLDER={self.folder}\0".encode()
+        for process in Path("/proc").glob("[0-9]*"):
+            with suppress(OSError):
+                if (process / "cwd").readlink() == Path("/") and mark in (process / "environ").read_bytes():
+                    return int(process.name)
+        raise AssertionError("no worker is running")
 
     def selection(self):
         return json.loads((self.results / "model_selection.json").read_text())

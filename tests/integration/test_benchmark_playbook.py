@@ -124,30 +124,18 @@ def test_progress_is_live_a_second_run_is_refused_and_an_ended_playbook_ends_the
 
 def test_a_worker_that_is_killed_at_random_moments_loses_only_what_was_in_flight(sim, operator):
     sim.fleet.time_scale = 0.02
-    operator.env["TEST_FOLDER"] = str(operator.folder)
     playbook = operator.start("03_benchmark")
     moments = random.Random(1)
     for count in (moments.randint(8, 18), moments.randint(26, 36)):
         wait_for(lambda count=count: len(sim.events("generate")) >= count)
         time.sleep(moments.random() / 20)
-        os.kill(worker_of(operator), signal.SIGKILL)
+        os.kill(operator.worker(), signal.SIGKILL)
     output, _ = playbook.communicate()
 
     assert playbook.returncode == 0, output
     assert slots(operator) == NAMES
     asked = [(event.model, event.prompt) for event in sim.events("generate") if event.prompt != "Hi"]
     assert len(asked) - len(set(asked)) <= 2 * 2 + 1  # two kills of two lanes, and a chance repeat of a probe
-
-
-def worker_of(operator):
-    """The detached process that inherited this operator's environment."""
-    for process in Path("/proc").glob("[0-9]*"):
-        with suppress(OSError):
-            if (process / "cwd").readlink() == Path("/") and bytes(operator.folder) in (
-                process / "environ"
-            ).read_bytes():
-                return int(process.name)
-    raise AssertionError("no worker is running")
 
 
 def test_with_no_eligible_model_the_report_is_written_and_the_selection_stays(operator):

@@ -21,7 +21,7 @@ class Residency:
     """Remembers what an instance holds when it is made; `restore` brings that back."""
 
     def __init__(self, instance: Instance, state_dir: Path, load_timeout: float) -> None:
-        self.instance, self.load_timeout = instance, load_timeout
+        self.instance, self.client, self.load_timeout = instance, instance.client, load_timeout
         self.load_seconds: dict[str, float] = {}  # by model, of its first real load
         self.footprints: dict[str, Footprint] = {}
         self._restorer = Restorer(instance, state_dir, load_timeout)
@@ -45,7 +45,7 @@ class Residency:
             self.instance.unload(runner)
         was_resident = self._make_room(model, num_ctx)
         started = time.monotonic()
-        self.instance.client.load(model.name, load_options, self.load_timeout)
+        self.client.load(model.name, load_options, self.load_timeout)
         seconds = time.monotonic() - started
         if not was_resident:
             self.load_seconds.setdefault(model.name, seconds)

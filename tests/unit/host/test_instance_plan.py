@@ -237,3 +237,9 @@ def test_systemd_accepts_the_units(machine, plan, binary, tmp_path, layout, exis
     verdict = subprocess.run(command, capture_output=True, text=True, check=False)
     assert verdict.returncode == 0, verdict.stderr
     assert "ollama" not in verdict.stderr
+
+
+@pytest.mark.parametrize(("environment", "mib"), [({}, 1024), ({"LLAMA_ARG_CACHE_RAM": 4096}, 4096)])
+def test_old_prompts_are_bounded(machine, plan, environment, mib):
+    machine.one_socket()
+    assert f'Environment="LLAMA_ARG_CACHE_RAM={mib}"' in unit_lines(plan(environment=environment).instances[0])

@@ -172,3 +172,10 @@ def test_real_processes_under_taskset(tmp_path):
     assert [(each.cpus, each.threads, each.parallel) for each in found] == [((high,), 1, 2), ((low,), 1, 2)]
     assert [int(each.process.split(":")[1]) for each in found] == [first.pid, second.pid]
     assert found[0].pinned is (len(host.cpus) > 1)
+
+
+def test_what_memory_depends_on_is_read(machine):
+    machine.one_socket().serve(10, 11434, "0-7", environ={"OLLAMA_CONTEXT_LENGTH": '"8192"', "LLAMA_ARG_CACHE_RAM": 0})
+    machine.write("sys/bus/pci/devices/0000:03:00.0/mem_info_vram_total", 16 * 10**9)
+    [found] = place(machine, GENERAL)
+    assert (found.num_ctx, found.parallel, found.cache_ram_mib, found.vram_gb) == (8192, 1, 0, 16)

@@ -79,3 +79,20 @@ def test_a_colon_before_the_last_slash_is_no_tag():
 def test_an_unusable_server_is_refused_with_the_cure(fleet, message):
     with Simulator(Fleet(**fleet), instances=1) as simulator, pytest.raises(SlotbenchError, match=message):
         OllamaClient(simulator.urls[0], "wrong").greet()
+
+
+@pytest.mark.parametrize("pattern", ["qwen*", "*CODER:14?", "a:1", "coder-32k", "registry.ollama.ai/library/q*:14b"])
+def test_excluding_any_name_of_the_weights_sets_them_aside(sim, pattern):
+    listing = found(sim, benchmark_exclude=[pattern, "slotbench/*"])
+    assert [model["name"] for model in listing["models"]] == MODELS[:1]
+    assert listing["set_aside"][MODELS[1]] == f"excluded by benchmark_exclude ({pattern})"
+
+
+def test_a_model_cannot_be_both_named_and_excluded(sim):
+    with pytest.raises(InputError, match=r"benchmark_models names a:1.*benchmark_exclude"):
+        found(sim, benchmark_models=["a:1"], benchmark_exclude=["qwen*"])
+
+
+def test_what_is_also_kept_warm_is_described_if_installed(sim):
+    listing = found(sim, models_also_warm=[{"model": "Embedder:1"}, {"model": "absent:1"}])
+    assert {name: model["size_gb"] for name, model in listing["also_warm"].items()} == {"Embedder:1": 2}

@@ -6,6 +6,8 @@ import pytest
 
 from benchmarks.simulator import Fault, Instance, Model
 from plugins.module_utils._engine.job import Job
+from plugins.module_utils._engine.restore import forget_residents
+from plugins.module_utils._engine.workers import WorkerPool
 from plugins.module_utils._servers.messages import FOREVER
 
 
@@ -94,3 +96,72 @@ def test_a_model_that_is_warm_under_our_alias_is_measured_where_it_is(rig):
     assert not bench.sim.events("load")
     assert bench.metrics["big:1"]["load_s"] is None
     assert bench.metrics["big:1"]["resident_gb"] > 10
+
+
+def preflight_ran(bench):
+    bench.run(job=(job := Job()))
+    return any("Preflight" in event.get("say", "") for event in job.events)
+
+
+def test_a_preflight_from_a_bad_day_is_forgotten(rig):
+    bench = rig(*four()[:2], speed=0.35)
+    bench.run()
+    bench.fleet.speed = 1
+    bench.run(benchmark_num_predict=100)  # other replies than the stored ones
+    assert [preflight_ran(bench), preflight_ran(bench)] == [True, False]
+
+
+def test_on_a_gpu_no_thread_count_is_tried_and_the_node_is_not_charged(rig):
+    bench = rig(*four()[:2], settings=[Instance(vram_gb=20, oversubscribed=1.5)], instances=1)
+    selection = bench.run(ollama_num_thread=6, ollama_instance_memory_gb=3)
+    assert {figures["ran_on"] for figures in bench.metrics.values()} == {"GPU"}
+    assert [entry["memory_gb"] for entry in selection["decisions"] if entry["model"] != "none"][:2] == [0, 0]
+    assert "thread" not in bench.notes
+
+
+def test_a_split_model_says_so(rig):
+    bench = rig(Model("split:1", gpu_share=0.6), instances=1)
+    bench.run()
+    assert bench.metrics["split:1"]["ran_on"] == "60% GPU"
+
+
+def test_our_own_old_prompts_never_cost_a_runner_its_life(rig):
+    wide = Model("wide:1", size_gb=2, block_count=64, head_count_kv=32)  # 1 MB for each token
+    bench = rig(wide, instances=1, version="0.33.0", memory_gb=7.5)
+    bench.run(ollama_instance_memory_gb=7.5)
+    assert {event.outcome for event in bench.sim.events("unload")} == {"x"}
+    assert bench.metrics["wide:1"]["eligible"]
+
+
+def test_what_a_killed_run_found_comes_back_unless_the_slots_were_arranged_since(rig, monkeypatch):
+    for arranged in (False, True):
+        bench = rig(*four(), instances=1, max_loaded=1)
+        bench.client.load("model-2:1", {}, 5, FOREVER)
+        with monkeypatch.context() as killed:
+            killed.setattr(WorkerPool, "close", lambda _: [])
+            bench.run(benchmark_models=["model-4:1"], benchmark_fresh=True)
+        if arranged:
+            forget_residents(bench.state_dir, bench.sim.urls)
+        bench.run(benchmark_models=["model-4:1"])
+        assert [runner.name for runner in bench.client.resident()] == ["model-4:1" if arranged else "model-2:1"]
+
+
+@pytest.mark.parametrize("limit", [{"max_loaded": 2}, {"memory_gb": 7, "version": "0.33.0"}])
+def test_another_clients_model_gives_way_to_those_that_were_found(rig, monkeypatch, limit):
+    bench = rig(*four(), instances=1, **limit)
+    for name in ("model-1:1", "model-2:1"):
+        bench.client.load(name, {}, 5, FOREVER)
+    close = WorkerPool.close
+
+    def another_client_comes(pool):
+        for runner in bench.client.resident():
+            bench.client.unload(runner.name)
+        bench.client.load("model-4:1", {}, 5, FOREVER)
+        bench.client.load("model-1:1", {}, 5, 300)
+        return close(pool)
+
+    monkeypatch.setattr(WorkerPool, "close", another_client_comes)
+    bench.run(benchmark_models=["model-3:1"], ollama_instance_memory_gb=limit.get("memory_gb", 64))
+    warm = {runner.name: runner.keep_alive_left() for runner in bench.client.resident()}
+    assert warm == {"model-1:1": FOREVER, "model-2:1": FOREVER}
+    assert "cold" not in bench.notes
