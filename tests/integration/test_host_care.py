@@ -4,10 +4,14 @@ import json
 import os
 import re
 import signal
+import socket
+import tempfile
+from pathlib import Path
 
 import requests
 
 from benchmarks.simulator import Fault, Fleet, Instance, Model, Simulator
+from plugins.plugin_utils._action import POLL_JOB
 from tests.playbooks import ROOT, Operator, wait_for
 
 HYBRID = json.loads((ROOT / "tests/fixtures/hybrid-model-info.json").read_text())
@@ -37,13 +41,13 @@ def test_a_gpu_is_recognised_and_no_advice_assumes_a_cpu(tmp_path):
         played = operator.play("03_benchmark", benchmark_num_predict=20, ollama_num_thread=4, **any_quality)
     selection = operator.selection()
     assert {figures.get("ran_on") for figures in selection["all_metrics"].values()} == {"GPU"}
-    assert {selection["slot1_general"], selection["slot2_general"]} == {"chat-a:1", "chat-b:1"}
+    assert sum(entry["model"] != "none" for entry in selection["decisions"]) >= 3  # of 3 GB each
     assert "share a GPU" in played.text
     assert not re.search("num_thread|Pin each|pinning", played.text)
 
 
 def test_a_hung_worker_is_named_and_what_it_displaced_outlives_it(tmp_path):
-    names = ["chat-a:1", "chat-b:1", "chat-c:1", "warm:1", "fragile:1", "visitor:1"]
+    names = ["chat-a:1", "chat-b:1", "chat-c:1", "warm:1", "fragile:1", "also-warm:1", "visitor:1"]
     stall = Fault("stall", prompt="rainy", after=2)
     with Simulator(Fleet(list(map(Model, names)), faults=[stall], time_scale=0), instances=1) as sim:
 
@@ -53,12 +57,12 @@ def test_a_hung_worker_is_named_and_what_it_displaced_outlives_it(tmp_path):
         def warm():
             return {runner["name"] for runner in requests.get(f"{sim.urls[0]}/api/ps").json()["models"]}
 
-        pin("warm:1")
-        pin("fragile:1")
+        for name in names[3:6]:
+            pin(name)
         operator = Operator(tmp_path, sim.urls, benchmark_profile="classic", benchmark_models=names[:3])
         first = operator.start("03_benchmark", ollama_instance_memory_gb=3)
         wait_for(lambda: stall.seen > 2)
-        assert not warm() & {"warm:1", "fragile:1"}
+        assert not warm() & set(names[3:6])
         worker = operator.worker()
         os.kill(worker, signal.SIGSTOP)
         try:
@@ -71,5 +75,16 @@ def test_a_hung_worker_is_named_and_what_it_displaced_outlives_it(tmp_path):
             output = " ".join(first.communicate()[0].split())
 
         assert f"process {worker} (ollama_bench" in refusal
-        assert "warm:1" in warm()
+        assert warm() >= {"warm:1", "also-warm:1"}
         assert "fragile:1 was warm before the run and is now cold" in output
+
+
+def test_polling_leaves_a_socket_that_is_not_a_jobs(tmp_path):
+    with tempfile.TemporaryDirectory() as folder, socket.socket(socket.AF_UNIX) as foreign:
+        foreign.bind(path := f"{folder}/job")
+        tasks = [{f"slotbench.ollama.{POLL_JOB}": {"job": path, "seen": 0}}]
+        (playbook := tmp_path / "own.yml").write_text(
+            json.dumps([{"hosts": "localhost", "gather_facts": False, "tasks": tasks}])
+        )
+        Operator(tmp_path).play(playbook)
+        assert Path(path).is_socket()

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import contextlib
+import math
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -12,6 +13,7 @@ from .._servers.http import ServerError, TimedOut
 from .._servers.messages import FOREVER, Loaded
 from .._servers.names import normalize
 from .._servers.retry import lacks_memory
+from .._servers.sizes import DEFAULT_MAX_LOADED
 from .._types import stored
 from .._types.model import ModelInfo
 from .._types.reply import Options
@@ -46,9 +48,12 @@ class Restorer:
     def __init__(self, instance: Instance, state_dir: Path, load_timeout: float) -> None:
         self.instance, self.client = instance, instance.client
         self.state_dir, self.load_timeout = state_dir, load_timeout
-        self.note = stored.recall(StoredResidents, _path(state_dir, instance.url)) or StoredResidents()
-        now = {key: runner for key, runner in instance.runners().items() if key not in self.note.ours}
-        self.found = self.note.found = {**now, **self.note.found}
+        unfinished = stored.recall(StoredResidents, _path(state_dir, instance.url))
+        self.note = unfinished or StoredResidents()
+        self.found = self.note.found
+        for key, runner in instance.runners().items():
+            if not unfinished or (key not in (*self.found, *self.note.ours) and self._fits_beside_found(runner)):
+                self.found[key] = runner
         self._errors: dict[str, str] = {}
 
     def before_loading(self, model: ModelInfo) -> None:
@@ -131,6 +136,12 @@ class Restorer:
             options["num_ctx"] = context
         if options or left != FOREVER:  # the clock started when the load ended, so it is set once more
             self.client.load(found.name, options, self.load_timeout, found.keep_alive_left() or 1)
+
+    def _fits_beside_found(self, runner: Loaded) -> bool:
+        """A model that came after a run was killed may have taken the place of one that it had found."""
+        together = [runner, *(found for found in self.found.values() if found.keep_alive_left())]
+        has_place = len(together) <= (self.instance.placement.max_loaded or DEFAULT_MAX_LOADED)
+        return has_place and sum(each.ram_gb for each in together) <= (self.instance.memory_gb or math.inf)
 
     def _has_room_for(self, found: Loaded) -> bool:
         """The models that were found fitted together, whatever we take the instance's memory to be."""

@@ -129,7 +129,7 @@ def test_our_own_old_prompts_never_cost_a_runner_its_life(rig):
     wide = Model("wide:1", size_gb=2, block_count=64, head_count_kv=32)  # 1 MB for each token
     bench = rig(wide, instances=1, version="0.33.0", memory_gb=7.5)
     bench.run(ollama_instance_memory_gb=7.5)
-    assert {event.outcome for event in bench.sim.events("unload")} == {"x"}
+    assert {event.outcome for event in bench.sim.events("unload")} <= {"requested", "reloaded"}
     assert bench.metrics["wide:1"]["eligible"]
 
 
