@@ -74,7 +74,7 @@ def test_a_hung_worker_is_named_and_what_it_displaced_outlives_it(tmp_path):
             os.kill(worker, signal.SIGKILL)
             output = " ".join(first.communicate()[0].split())
 
-        assert f"process {worker} (ollama_bench" in refusal
+        assert f"process {worker} of user" in refusal
         assert warm() >= {"warm:1", "also-warm:1"}
         assert "fragile:1 was warm before the run and is now cold" in output
 

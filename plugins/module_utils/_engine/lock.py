@@ -9,7 +9,6 @@ from __future__ import annotations
 import contextlib
 import hashlib
 import pwd
-import re
 import socket
 import struct
 import sys
@@ -21,7 +20,6 @@ from typing import NamedTuple
 from urllib.parse import urlsplit
 
 from .._errors import SlotbenchError
-from .._host.kernel import read
 
 _WIND_DOWN_SECONDS = 30  # for the lease of an interrupted run to end, and its instances to be restored
 _SILENT_TRIES = 2
@@ -41,8 +39,7 @@ class _Holder(NamedTuple):
             user = pwd.getpwuid(self.uid).pw_name
         except KeyError:
             user = str(self.uid)
-        module = re.search(r"AnsiballZ_(\w+)", read(Path(f"/proc/{self.pid}/cmdline")))
-        return f"process {self.pid} ({module[1] + ', ' if module else ''}user {user})"
+        return f"process {self.pid} of user {user}"
 
 
 def instance_key(url: str) -> str:

@@ -126,9 +126,9 @@ def test_a_split_model_says_so(rig):
 
 
 def test_our_own_old_prompts_never_cost_a_runner_its_life(rig):
-    wide = Model("wide:1", size_gb=2, block_count=64, head_count_kv=32)  # 1 MB for each token
-    bench = rig(wide, instances=1, version="0.33.0", memory_gb=7.5)
-    bench.run(ollama_instance_memory_gb=7.5)
+    wide = Model("wide:1", size_gb=2, block_count=256, head_count_kv=32)  # 4 MB for each token
+    bench = rig(wide, instances=1, version="0.33.0", memory_gb=20)
+    bench.run(ollama_instance_memory_gb=20)
     assert {event.outcome for event in bench.sim.events("unload")} <= {"requested", "reloaded"}
     assert bench.metrics["wide:1"]["eligible"]
 
