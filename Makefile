@@ -5,13 +5,16 @@ VENV ?= .venv
 BIN := $(abspath $(VENV))/bin
 export PATH := $(BIN):$(PATH)
 
-.PHONY: benchmark models demo setup test lint speed
+.PHONY: benchmark models status demo setup test lint speed
 
 benchmark: $(VENV)/.runs
 	"$(BIN)/ansible-playbook" playbooks/03_benchmark.yml $(ARGS)
 
 models: $(VENV)/.runs
 	"$(BIN)/ansible-playbook" playbooks/04_models.yml $(ARGS)
+
+status: $(VENV)/.runs
+	"$(BIN)/ansible-playbook" playbooks/status.yml $(ARGS)
 
 demo: $(VENV)/.runs
 	"$(BIN)/python" -m benchmarks.demonstration $(ARGS)

@@ -10,7 +10,8 @@ description:
   - Pulls what is missing, makes the aliases, and loads each slot on its instance with no expiry, with live progress.
   - Unloads other models only as far as room requires. Fails, naming the slot and the cause, unless all end up loaded;
     on a single instance, slots for which there is no room are listed as cold instead.
-  - A second run changes nothing. In check mode it says what it would do, and loads nothing.
+  - A slot whose new model will not load keeps its former one, and the task fails.
+  - A second run changes nothing. In check mode it says what it would do and how the slots stand now, and loads nothing.
 author: slotbench maintainers (!UNKNOWN)
 extends_documentation_fragment:
   - slotbench.ollama.options
@@ -22,6 +23,9 @@ options:
     description: The C(model_selection.json) on the controller.
     type: path
     required: true
+  clients_dir:
+    description: A folder on the controller for the configuration of LiteLLM, Open WebUI, Continue and aider.
+    type: path
 """
 
 EXAMPLES = r"""
@@ -35,8 +39,15 @@ EXAMPLES = r"""
 
 RETURN = r"""
 slots:
-  description: Each C(slot) with its C(url), C(model), the C(name) to call, a C(note), and its C(state), which is
-    V(warm), V(cold) or V(empty).
+  description:
+    - Each C(slot) with its C(url), C(model), the C(name) to call, the C(other_names) that reach it without a reload,
+      its C(context), a C(note), and its C(state).
+    - The state is V(warm), V(cold) or V(empty), and in check mode also V(expiring) or V(other options).
+  type: list
+  elements: dict
+  returned: success
+also_warm:
+  description: The same for each entry of C(models_also_warm).
   type: list
   elements: dict
   returned: success
@@ -54,19 +65,18 @@ units:
   returned: success
 """
 
-from typing import Any
-
 from ..module_utils._engine.job import Job, start_job
 from ..module_utils._engine.restore import forget_residents
 from ..module_utils._module import API_KEY_OPTION, INSTANCES_OPTIONS, PAYLOAD_OPTION, SETTINGS_OPTION, run_module
 from ..module_utils._serving.serving import Serving
 from ..module_utils._serving.timer import KeepWarmTimer
-from ..module_utils._types.codec import decode
+from ..module_utils._types.codec import Json, decode, encode
 from ..module_utils._types.payloads import ServingPayload, unpack
 from ..module_utils._types.settings import Settings
 
 ARGUMENT_SPEC = {
     "selection": {"type": "path", "required": True},
+    "clients_dir": {"type": "path"},
     **INSTANCES_OPTIONS,
     **API_KEY_OPTION,
     **SETTINGS_OPTION,
@@ -74,18 +84,19 @@ ARGUMENT_SPEC = {
 }
 
 
-def start(params: dict[str, Any], check_mode: bool) -> dict[str, Any]:
+def start(params: Json, check_mode: bool) -> Json:
     settings, payload = decode(Settings, params["settings"]), unpack(ServingPayload, params["payload"])
     serving = Serving(settings, params["api_key"], payload.selection, check_mode)
     timer = KeepWarmTimer(settings, bool(params["api_key"]), payload.has_become_password)
+    timer.prepare_metrics(check_mode)
 
-    def work(job: Job) -> dict[str, Any]:
-        result = serving.run(job)
+    def work(job: Job) -> Json:
+        served = serving.run(job)
         if not check_mode:
             forget_residents(settings.state_dir, serving.instances)
         if serving.plan and timer.store_plan(serving.plan, check_mode):
-            result["changed"] = True
-        return {**result, "upkeep": timer.summary, "units": timer.units}
+            served.changed = True
+        return {**encode(served), "upkeep": timer.summary, "units": encode(timer.units)}
 
     if check_mode:
         job = Job()

@@ -39,6 +39,7 @@ class Wishes:
     max_loaded_models: int
     environment: Mapping[str, Any]
     unit_dir: str
+    also_warm: Sequence[str] = ()  # the instance of each entry of models_also_warm
 
 
 @dataclass(frozen=True)
@@ -101,6 +102,7 @@ class _Planner:
             "OLLAMA_MAX_LOADED_MODELS": str(wishes.max_loaded_models),
             "OLLAMA_NOPRUNE": "1",
         }
+        self.max_loaded, self.also_warm = wishes.max_loaded_models, wishes.also_warm
         self.existing = systemd.show_service(EXISTING_UNIT, root)
         self.binary = installation.find_binary(wishes.binary, self.existing)
         self.account = installation.find_account(wishes.user, self.existing)
@@ -149,7 +151,9 @@ class _Planner:
         share, cpuinfo_path = self.shares[position], self._cpuinfo_path(unit)
         cpuinfo = unit_files.cpuinfo_view(read(self.root / "proc/cpuinfo"), share)
         text = start + unit_files.pinning(share, cpuinfo_path)
-        text += unit_files.environment({**settings, **self.environment, "LLAMA_ARG_THREADS": str(share.threads)})
+        further = sum(len(self.shares) == 1 or label == _label(position) for label in self.also_warm)
+        own = {"OLLAMA_MAX_LOADED_MODELS": str(self.max_loaded + further), "LLAMA_ARG_THREADS": str(share.threads)}
+        text += unit_files.environment({**settings, **self.environment, **own})
         revision = hashlib.sha256((text + cpuinfo).encode()).hexdigest()[:12]
 
         service = systemd.show_service(unit, self.root)
@@ -201,7 +205,9 @@ class _Planner:
         return [
             f"The EnvironmentFile of {EXISTING_UNIT} sets {name}, which wins over this role. Remove it there."
             for name, value in from_file.items()
-            if name == "LLAMA_ARG_THREADS" or self.environment.get(name, value) != value
+            if name == "LLAMA_ARG_THREADS"
+            or self.environment.get(name, value) != value
+            or (name == "OLLAMA_MAX_LOADED_MODELS" and self.also_warm)
         ]
 
 

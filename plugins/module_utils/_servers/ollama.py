@@ -119,6 +119,9 @@ class OllamaClient:
         body = {"model": name, "from": base, "parameters": parameters, "stream": False}
         self._call("/api/create", {**body, "system": system} if system else body, timeout=300)
 
+    def copy(self, name: str, destination: str) -> None:
+        self._call("/api/copy", {"source": name, "destination": destination})
+
     def delete(self, name: str) -> None:
         self._call("/api/delete", {"model": name}, method="DELETE")
 

@@ -4,17 +4,18 @@ from __future__ import annotations
 
 import threading
 import time
-from dataclasses import replace
+from collections.abc import Sequence
 from typing import Any
 
 from .._engine.job import Job
 from .._errors import InputError
 from .._servers.discovery import CLOUD
 from .._servers.http import ServerError, TimedOut
-from .._servers.messages import FOREVER, Installed, Shown
-from .._servers.names import is_cloud, normalize
+from .._servers.messages import FOREVER, Installed, Loaded, Shown
+from .._servers.names import is_cloud, is_own_alias, normalize
 from .._servers.ollama import OllamaClient
 from .._text import duration
+from .._types.serving import PlannedSlot
 from .models import InstalledModel, Runner
 
 _UNLOAD_SECONDS = 120  # a runner first finishes the replies that it is writing
@@ -23,12 +24,16 @@ _PROGRESS_SECONDS = 5
 
 
 class ManagedServer:
-    """Each change is said on the job, and sets `changed`. `timeout` bounds a load, and a pull's standstill."""
+    """Each change is said on the job, and sets `changed`. `timeout` bounds a load, and a pull's standstill.
 
-    def __init__(self, client: OllamaClient, job: Job, timeout: float) -> None:
+    `earlier` are the slots of the last run, by which a runner is known after `ollama rm` or a new pull of its model.
+    """
+
+    def __init__(self, client: OllamaClient, job: Job, timeout: float, earlier: Sequence[PlannedSlot] = ()) -> None:
         self.client, self.job, self.timeout = client, job, timeout
         self.url = client.url
         self.changed = False
+        self._earlier = {digest: slot.weights for slot in earlier for digest in slot.digests.values()}
         self._shown: dict[str, Shown] = {}  # by digest
         client.retry.stopped = job.cancelled
         job.on_cancel(client.connection.abort)
@@ -44,14 +49,23 @@ class ManagedServer:
         return self._describe(entry) if entry else None
 
     def runners(self) -> list[Runner]:
-        resident = self.client.resident()
+        return self.identify(self.client.resident())
+
+    def identify(self, resident: Sequence[Loaded]) -> list[Runner]:
         by_digest = {entry.digest: entry for entry in self.installed().values() if not is_cloud(entry.name)}
+
+        def model_of(digest: str) -> InstalledModel | None:
+            if digest in by_digest:
+                return self._describe(by_digest[digest])
+            ours = (entry for entry in by_digest.values() if is_own_alias(entry.name) and digest in self._earlier)
+            return next((model for model in map(self._describe, ours) if model.weights == self._earlier[digest]), None)
+
         return [
             Runner(
                 entry.name,
                 entry.digest,
-                self._describe(by_digest[entry.digest]) if entry.digest in by_digest else None,
-                entry.size / 1e9,
+                model_of(entry.digest),
+                entry.ram_gb,
                 entry.context_length,
                 entry.keep_alive_left() == FOREVER,
             )
@@ -70,9 +84,13 @@ class ManagedServer:
         self.client.create(alias.name, base.name, parameters, alias.system)
         self._report(f"Made {alias.name} an alias of {base.name}")
 
-    def delete(self, name: str) -> None:
+    def copy(self, model: InstalledModel, name: str) -> None:
+        self.client.copy(model.name, name)
+
+    def delete(self, name: str, quietly: bool = False) -> None:
         self.client.delete(name)
-        self._report(f"Removed the alias {name}")
+        if not quietly:
+            self._report(f"Removed the alias {name}")
 
     def load(self, model: InstalledModel, keep_alive: float = FOREVER) -> None:
         """Load as a plain client would, with no options."""
@@ -140,46 +158,3 @@ class ManagedServer:
     def _report(self, line: str) -> None:
         self.changed = True
         self.job.say(line)
-
-
-class DryRunServer(ManagedServer):
-    """For check mode: says each change, and then acts as if it had been made. All instances share `pending`."""
-
-    def __init__(
-        self, client: OllamaClient, job: Job, timeout: float, pending: dict[str, InstalledModel | None]
-    ) -> None:
-        super().__init__(client, job, timeout)
-        self._pending = pending
-        self._runners = super().runners()
-
-    def find(self, name: str) -> InstalledModel | None:
-        return self._pending[normalize(name)] if normalize(name) in self._pending else super().find(name)
-
-    def runners(self) -> list[Runner]:
-        return list(self._runners)
-
-    def pull(self, name: str) -> None:
-        self._pending[normalize(name)] = InstalledModel(name, normalize(name))
-        self._report(f"Would pull {name}")
-
-    def create(self, alias: InstalledModel, base: InstalledModel, parameters: dict[str, int]) -> None:
-        self._pending[normalize(alias.name)] = alias
-        self._report(f"Would make {alias.name} an alias of {base.name}")
-
-    def delete(self, name: str) -> None:
-        self._pending[normalize(name)] = None
-        self._report(f"Would remove the alias {name}")
-
-    def load(self, model: InstalledModel, keep_alive: float = FOREVER) -> None:
-        self._runners.append(Runner(model.name, model.weights, model, model.size_gb, None, pinned=True))
-        self._report(f"Would load {model.name} on {self.url}")
-
-    def pin(self, model: InstalledModel, runner: Runner) -> None:
-        if not runner.pinned:
-            self._runners[self._runners.index(runner)] = replace(runner, pinned=True)
-            self._report(f"Would set {model.name} on {self.url} to stay loaded")
-
-    def unload(self, runner: Runner) -> bool:
-        self._runners.remove(runner)
-        self._report(f"Would unload {runner.name} from {self.url}")
-        return True

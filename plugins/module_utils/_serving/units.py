@@ -32,7 +32,7 @@ WantedBy=timers.target
 """
 _SERVICE = """{header}
 [Unit]
-Description=Load the Ollama slots that have gone cold
+Description=Keep the Ollama slots loaded
 {condition}
 
 [Service]
@@ -42,7 +42,7 @@ ExecStart={command}
 NoNewPrivileges=yes
 ProtectSystem=strict
 ProtectHome=read-only
-# The journal gets what the program says, but not every start and end.
+{writable}# The journal gets what the program says, but not every start and end.
 SyslogIdentifier=slotbench-keep-warm
 SyslogLevel=notice
 LogLevelMax=notice
@@ -50,10 +50,15 @@ LogLevelMax=notice
 
 
 class Units:
-    """They run `python` on `plan` as `user` or, given none, as an account that systemd makes up each time."""
+    """They run `python` on `plan` as `user` or, given none, as an account that systemd makes up each time.
 
-    def __init__(self, plan: str, python: str, user: str | None, root: Path = Path("/")) -> None:
-        if not f"{plan}{python}{user}".isprintable():
+    It may write to `metrics_dir` and nowhere else.
+    """
+
+    def __init__(
+        self, plan: str, python: str, user: str | None, metrics_dir: str | None = None, root: Path = Path("/")
+    ) -> None:
+        if not f"{plan}{python}{user}{metrics_dir}".isprintable():
             raise SlotbenchError(f"A unit cannot name {excerpt(plan)}. Choose another benchmark_state_dir.")
         self._service = root / "etc/systemd/system/slotbench-keep-warm.service"
         self._program = root / "usr/local/lib/slotbench-keep-warm.zip"
@@ -64,6 +69,7 @@ class Units:
             header=_HEADER,
             condition=self._condition,
             command=" ".join([quote(python), "-B", *arguments]),
+            writable=f"ReadWritePaths={quote('-' + metrics_dir)}\n" if metrics_dir else "",
             account=f"User={user}" if user else f"DynamicUser=yes\nStandardInput=file:{literal_plan}",
         )
         self._files = {

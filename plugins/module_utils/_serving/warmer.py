@@ -10,11 +10,12 @@ from .._servers.messages import FOREVER
 from .._servers.names import normalize
 from .._servers.retry import ServerGone, lacks_memory
 from .._servers.sizes import DEFAULT_MAX_LOADED
-from .._types.serving import Capacity
+from .._types.serving import COLD, FAILED, WARM, Capacity
 from .capacity import has_memory, has_place
+from .dry_run import DryRunServer
 from .models import InstalledModel, Runner
-from .server import DryRunServer, ManagedServer
-from .slots import COLD, FAILED, WARM, SlotState, undecided
+from .server import ManagedServer
+from .slots import SlotState, undecided
 
 _ROUNDS = 8  # each surprise costs one: a failed slot, an eviction, a restart
 _TRIAL_KEEP_ALIVE = 3600
@@ -34,11 +35,13 @@ class Warmer:
         self.capacity = Capacity(memory_gb, max_loaded or DEFAULT_MAX_LOADED)
         self.limit_is_known = max_loaded is not None
         self.was_surprised = False  # the instance held less than it should have
+        self.found_limit = False  # by trying
+        self.held: int | None = None  # how many it is known to hold at most, whatever its limit says
 
     def warm(self) -> None:
         """Settle every slot."""
         try:
-            for _ in range(_ROUNDS):
+            for _round in range(_ROUNDS):
                 try:
                     self._fill()
                     break
@@ -59,6 +62,10 @@ class Warmer:
             self._load(slot, sure)
         if on_trial:
             self._find_limit(sure, [missing[-1], *beyond[:-1]], beyond[-1])
+        elif not (self.limit_is_known or any(slot.number for slot in beyond)):
+            # The operator was asked to give models_also_warm a place. If there is none, the evicted slot is put back.
+            for position, slot in enumerate(beyond):
+                self._load(slot, [*sure, *beyond[: position + 1]])
 
     def _find_limit(self, sure: list[SlotState], further: Sequence[SlotState], last: SlotState) -> None:
         """Load the last slot early, with an expiry: at the limit Ollama evicts it, and it was to be cold anyway."""
@@ -69,6 +76,7 @@ class Warmer:
             sure = [*sure, slot]
             self._load(slot, sure, expendable=last)
             if not self.server.runner(last.weights):
+                self.found_limit = True
                 return
         self._keep(last)
 
@@ -80,7 +88,9 @@ class Warmer:
                 if runner.serves(model):
                     self.server.pin(model, runner)
                     return True
-                outdated = runner.model is None and normalize(runner.name) in map(normalize, (slot.name, slot.model))
+                outdated = runner.model is None and normalize(runner.name) in map(
+                    normalize, (slot.load_name, slot.model)
+                )
                 if outdated or runner.weights == slot.weights:
                     self.server.unload(runner)
         except Unreachable:
@@ -140,7 +150,7 @@ class Warmer:
         return runners
 
     def _model(self, slot: SlotState) -> InstalledModel:
-        model = self.server.find(slot.name)
+        model = self.server.find(slot.load_name)
         if model is None or model.weights != slot.weights:
             raise ServerError(f"it was {'replaced' if model else 'removed'} during this run; run again")
         return model
@@ -148,9 +158,13 @@ class Warmer:
     def _give_up(self, slot: SlotState, error: SlotbenchError) -> _StartOver:
         if lacks_memory(error):
             self.was_surprised = True
-            slot.settle(COLD, f"{error}; free some memory, or lower ollama_instance_memory_gb to what there is")
+            slot.settle(
+                COLD,
+                f"{error}; free some memory, or lower ollama_instance_memory_gb to what there is",
+                will_not_load=True,
+            )
         else:
-            slot.settle(FAILED, f"could not be loaded: {error}")
+            slot.settle(FAILED, f"could not be loaded: {error}", will_not_load=True)
         return _StartOver()
 
     def _look(self) -> list[Runner]:
@@ -160,11 +174,13 @@ class Warmer:
         return runners
 
     def _verify(self) -> None:
-        pinned = {runner.weights for runner in self._look() if runner.pinned}
+        pinned = {runner.weights: runner for runner in self._look() if runner.pinned}
         wanted, limit = undecided(self.slots), self.capacity.max_loaded
         for position, slot in enumerate(wanted):
             if slot.weights in pinned:
                 slot.settle(WARM)
+                if slot.served and (listed := pinned[slot.weights].context):
+                    slot.context = slot.served.clamp(listed)
             elif position < limit:
                 slot.settle(FAILED, "does not stay loaded; is another client loading models on this instance?")
             else:

@@ -1,12 +1,25 @@
-"""What serving keeps on the host."""
+"""What serving keeps on the host, and what it reports."""
 
 from __future__ import annotations
 
 from dataclasses import dataclass, field
-from typing import Any, Optional
+from typing import Optional
 
 from .codec import Json
 from .stored import Stored
+
+WARM = "warm"
+COLD = "cold"
+EXPIRING = "expiring"
+OTHER_OPTIONS = "other options"
+NAME_LOST = "name lost"
+FAILED = "failed"
+UNFILLED = "empty"
+
+
+def title(slot: Optional[int], model: str) -> str:
+    """How a sentence starts that is about a slot or, with no number, an entry of models_also_warm."""
+    return f"Slot {slot}" if slot else f"{model} of models_also_warm"
 
 
 @dataclass
@@ -17,11 +30,15 @@ class Capacity:
 
 @dataclass
 class PlannedSlot:
-    slot: int
+    slot: Optional[int]  # None for an entry of models_also_warm
     model: str
     name: str  # what clients call
     weights: str
-    memory_gb: float
+    memory_gb: float = 0
+    digests: dict[str, str] = field(default_factory=dict)  # of the names that share its runner; the first loads it
+    context: Optional[int] = None
+    trained_context: Optional[int] = None
+    kept: bool = True  # false where it has no room or does not load
 
 
 @dataclass
@@ -29,16 +46,22 @@ class InstancePlan:
     url: str
     capacity: Capacity
     slots: list[PlannedSlot]
-    uses_host_memory: bool
+    uses_host_memory: bool = False
 
 
 @dataclass
 class WarmPlan(Stored):
-    """What the keep-warm timer works from."""
+    """What 04_models.yml served: the keep-warm timer maintains it, and status.yml compares with it."""
 
     format_version: int = field(default=2, init=False)
     timeout: float  # of a load
     instances: list[InstancePlan]
+    aliases: dict[str, str] = field(default_factory=dict)  # the weights of each that was made for models_aliases
+    metrics_file: Optional[str] = None
+
+    @property
+    def slots(self) -> list[PlannedSlot]:
+        return [slot for instance in self.instances for slot in instance.slots]
 
     @classmethod
     def migrate(cls, data: Json, version: int) -> Json:
@@ -52,8 +75,68 @@ class WarmPlan(Stored):
 
 
 @dataclass
-class ColdSlots(Stored):
-    """The slots that an instance turned out to have no room for, and why."""
+class ColdModels:
+    situation: str  # a hash of the instance's process and memory, and of what it was to hold
+    notes: dict[str, str]  # by weights
 
-    situation: list[Any]  # the instance's process and memory, and each slot's weights and size
-    cold: dict[str, str]
+
+@dataclass
+class ColdSlots(Stored):
+    """What each instance turned out to have no room for."""
+
+    by_url: dict[str, ColdModels] = field(default_factory=dict)
+
+
+@dataclass
+class SlotReport:
+    """A slot, or an entry of models_also_warm, after 04_models.yml."""
+
+    slot: Optional[int]
+    url: str
+    model: str
+    name: str
+    state: str
+    note: str = ""
+    other_names: list[str] = field(default_factory=list)  # that reach it without a reload
+    context: Optional[int] = None
+    capabilities: list[str] = field(default_factory=list)
+    thinking_off: bool = False  # it was measured so
+    kept: bool = True
+
+
+@dataclass
+class Served:
+    """The result of a run of ollama_slots."""
+
+    changed: bool
+    slots: list[SlotReport]
+    also_warm: list[SlotReport]
+    notes: list[str]
+    failure: str
+    is_applied: bool  # false where the run was refused or broke off before any load
+
+
+@dataclass
+class Resident:
+    name: str
+    context: Optional[int]
+    expires_in_s: Optional[float]  # None for never
+
+
+@dataclass
+class SlotStatus:
+    slot: Optional[int]
+    url: str
+    model: str
+    name: str
+    state: str
+    resident: Optional[Resident] = None
+    note: str = ""
+
+
+@dataclass
+class InstanceStatus:
+    url: str
+    slots: list[SlotStatus]
+    strangers: list[Resident] = field(default_factory=list)
+    error: str = ""  # why it could not be asked

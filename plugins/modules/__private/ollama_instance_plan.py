@@ -49,6 +49,11 @@ options:
     description: How many models each instance keeps loaded.
     type: int
     default: 3
+  also_warm:
+    description: The instance of each entry of C(models_also_warm), which gets one more place for it.
+    type: list
+    elements: str
+    default: []
   environment:
     description: Further environment variables for every instance. Any user of the host can read them.
     type: dict
@@ -142,6 +147,7 @@ ARGUMENT_SPEC = {
     "cpus": {"type": "list", "elements": "str", "default": []},
     "first_port": {"type": "int", "default": 11434},
     "max_loaded_models": {"type": "int", "default": 3},
+    "also_warm": {"type": "list", "elements": "str", "default": []},
     "environment": {"type": "dict", "default": {}},
     "unit_dir": {"type": "str", "default": "/etc/systemd/system"},
 }

@@ -28,6 +28,9 @@ options:
   user:
     description: The account that runs it and can read the plan. By default a temporary one of systemd's making.
     type: str
+  metrics_dir:
+    description: The one folder that it may write to.
+    type: path
 """
 
 EXAMPLES = r"""
@@ -36,21 +39,21 @@ EXAMPLES = r"""
 
 RETURN = ""
 
-from typing import Any
-
 from ...module_utils._module import run_module
 from ...module_utils._serving.units import Units
+from ...module_utils._types.codec import Json
 
 ARGUMENT_SPEC = {
     "state": {"type": "str", "choices": ["present", "absent", "unchanged"], "required": True},
     "plan": {"type": "path", "required": True},
     "python": {"type": "path", "required": True},
     "user": {"type": "str"},
+    "metrics_dir": {"type": "path"},
 }
 
 
-def apply(params: dict[str, Any], check_mode: bool) -> dict[str, Any]:
-    units = Units(params["plan"], params["python"], params["user"])
+def apply(params: Json, check_mode: bool) -> Json:
+    units = Units(params["plan"], params["python"], params["user"], params["metrics_dir"])
     installs = params["state"] == "present" and not units.are_current
     removes = params["state"] == "absent" and units.are_installed
     if installs and not check_mode:

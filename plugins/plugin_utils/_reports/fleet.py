@@ -5,10 +5,10 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 from itertools import groupby
 
-from ...module_utils._serving.slots import COLD
 from ...module_utils._text import excerpt
 from ...module_utils._types.codec import Json
 from ...module_utils._types.layout import SLOTS
+from ...module_utils._types.serving import COLD
 from .text import terminal_table
 
 _CAUSE_LENGTH = 400

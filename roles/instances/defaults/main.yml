@@ -11,3 +11,6 @@ instances_first_port: 11434
 instances_max_loaded_models: 3
 instances_environment: {}
 instances_unit_dir: /etc/systemd/system
+
+# Shared with other roles.
+models_also_warm: []

@@ -40,3 +40,18 @@ argument_specs:
         description: Where the units and drop-ins go.
         type: str
         default: /etc/systemd/system
+      models_also_warm:
+        description: Further models to keep warm beside the slots, such as an embedding model.
+        type: list
+        elements: dict
+        default: []
+        options:
+          model:
+            description: Its name.
+            type: str
+            required: true
+          instance:
+            description: The instance that holds it.
+            type: str
+            choices: [general, coding]
+            default: general

@@ -1,4 +1,8 @@
 ---
+- name: Check the settings
+  slotbench.ollama.__private.check_settings:
+  register: __instances_checked
+
 - name: Check for privilege
   block:
     - name: Become root
@@ -24,6 +28,7 @@
         cpus: "{{ instances_cpus }}"
         first_port: "{{ instances_first_port }}"
         max_loaded_models: "{{ instances_max_loaded_models }}"
+        also_warm: "{{ __instances_checked.settings.models_also_warm | map(attribute='instance') }}"
         environment: "{{ instances_environment }}"
         unit_dir: "{{ instances_unit_dir }}"
       register: __instances_plan

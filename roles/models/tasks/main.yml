@@ -12,6 +12,7 @@
 - name: Pull and warm the slots
   slotbench.ollama.ollama_slots:
     selection: "{{ __models_checked.results_dir }}/model_selection.json"
+    clients_dir: "{{ __models_checked.results_dir }}/clients"
     api_key: "{{ ollama_api_key }}"
     settings: "{{ __models_checked.settings }}"
   register: __models_served
@@ -22,6 +23,7 @@
     plan: "{{ __models_served.units.plan }}"
     python: "{{ __models_served.units.python }}"
     user: "{{ __models_served.units.user }}"
+    metrics_dir: "{{ __models_served.units.metrics_dir }}"
   become: "{{ __models_served.units.state != 'unchanged' }}"
   register: __models_timer
   ignore_errors: true  # a password is no proof of privilege, and the slots are warm either way

@@ -79,6 +79,13 @@ def test_an_instance_sees_only_its_cores_and_no_clock_speed(machine, plan):
     assert "MHz" not in view
 
 
+@pytest.mark.parametrize(("layout", "limits"), [("two_sockets", [5, 4]), ("one_socket", [6])])
+def test_each_further_warm_model_gets_a_place(machine, plan, layout, limits):
+    getattr(machine, layout)()
+    for instance, limit in zip(plan(also_warm=["general", "coding", "general"]).instances, limits, strict=True):
+        assert f'Environment="OLLAMA_MAX_LOADED_MODELS={limit}"' in unit_lines(instance)
+
+
 def test_one_socket_gets_one_instance(machine, plan):
     machine.one_socket()
     assert [(each.port, each.share) for each in plan().instances] == [(11434, Share(tuple(range(8)), 4, ()))]
