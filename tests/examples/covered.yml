@@ -12,3 +12,8 @@ docs/suites.md:
   yaml: *suites
 docs/summary.md:
   json: tests/examples/test_examples.py::test_the_facts_load
+docs/clients.md:
+  litellm: &clients tests/integration/models/test_real_clients.py::test_real_clients_reach_the_slots_and_disturb_none
+  aider: *clients
+  crontab: &weekly tests/integration/models/test_care_playbooks.py::test_the_weekly_run_of_the_docs
+  ini: *weekly

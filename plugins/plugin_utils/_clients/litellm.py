@@ -18,7 +18,9 @@ def litellm_files(targets: Sequence[Target], has_key: bool) -> dict[str, str]:
         "model_list": [_entry(name, target, has_key) for name, target in named.items() if target],
         "litellm_settings": {"drop_params": True},
     }
-    return {"litellm.yaml": as_yaml(config, "litellm --config litellm.yaml --host 127.0.0.1")}
+    return {
+        "litellm.yaml": as_yaml(config, "Set LITELLM_MASTER_KEY, then: litellm --config litellm.yaml --host 127.0.0.1")
+    }
 
 
 def _entry(name: str, target: Target, has_key: bool) -> object:

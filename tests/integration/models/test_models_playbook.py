@@ -27,7 +27,7 @@ def test_the_predecessors_selection_is_served_as_it_is(simulator, shared_data, t
     assert "Would load llama3.2:3b" in operator.play("04_models", "--check").text
     assert not simulator.log
     operator.env["http_proxy"] = f"{simulator.urls[0]}/no-proxy-here"
-    assert f"6 {simulator.urls[1]} qwen2.5-coder:14B qwen2.5-coder:14B warm" in operator.play("04_models").text
+    assert f"6 {simulator.urls[1]} slotbench/slot6 qwen2.5-coder:14B warm" in operator.play("04_models").text
     assert sorted(event.instance for event in simulator.events("load")) == [0, 0, 0, 1, 1, 1]
 
 
