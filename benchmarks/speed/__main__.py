@@ -22,20 +22,22 @@ def main() -> None:
     parser.add_argument("--only", choices=TABLES, help="print one table")
     parser.add_argument("--urls", help="print the decision table for these real instances (A,B); unloads their models")
     parser.add_argument("--profile", choices=PROFILES, help="time only this one in the decision table")
+    parser.add_argument("--outcomes", help="race on these per-task results (CODING.jsonl,GENERAL.jsonl)")
     options = parser.parse_args()
     profiles = [options.profile] if options.profile else PROFILES
     with tempfile.TemporaryDirectory() as folder:
         if options.urls:
-            # Models that are small enough to try anywhere do not reach the default quality threshold.
-            admit = {"min_quality_score": 0}
             _print(
                 decision.HEADINGS,
-                decision.compare(options.urls.split(","), Path(folder), profiles, benchmark_thresholds=admit),
+                decision.compare(options.urls.split(","), Path(folder), profiles),
             )
             return
         tables = {
             "decision": (decision.HEADINGS, _simulated_decision(Path(folder), profiles)),
-            "race": (racing.HEADINGS, racing.rows()),
+            "race": (
+                racing.HEADINGS,
+                racing.rows([Path(name) for name in (options.outcomes or "").split(",") if name]),
+            ),
             "interfaces": (interfaces.HEADINGS, interfaces.rows(Path(folder))),
         }
         for name in [options.only] if options.only else TABLES:

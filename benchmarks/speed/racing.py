@@ -1,107 +1,114 @@
 """How often the race agrees with an exhaustive run, and at what share of its tasks.
 
-The product's own race and scoring run on seeded fleets whose answers are drawn beforehand, with no server.
+The product's own race and scoring run on seeded fleets, with no server.
 """
 
 from __future__ import annotations
 
 import statistics
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Iterator, Mapping, Sequence
+from concurrent.futures import ProcessPoolExecutor
 from functools import partial
+from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 
+from benchmarks.stage import ROOT
+from plugins.module_utils._slots.candidates import NOBODY, SLOT_CATEGORY, Conditions
 from plugins.module_utils._slots.composite import MARGIN
-from plugins.module_utils._slots.race import FIRST_BATCH, Race, batch_size
-from plugins.module_utils._slots.selector import NOBODY, SLOT_CATEGORY, SlotSelector
-from plugins.module_utils._types.model import FAIL, OPEN, PASS, Measurement, ModelInfo, Speed, Tally
+from plugins.module_utils._slots.loss import composite_gap, deserves_slot
+from plugins.module_utils._slots.race import Race, batch_size
+from plugins.module_utils._types.layout import NODES
+from plugins.module_utils._types.model import FAIL, OPEN, PASS, Measurement, ModelInfo, Tally
 from plugins.module_utils._types.selection import InstanceSummary
 from plugins.module_utils._types.settings import Settings
 from plugins.module_utils._types.task import CATEGORIES
+from plugins.plugin_utils._suites.loader import load_suites
 
-HEADINGS = ("200 fleets with", "Both nodes within 0.01", "Tasks asked")
-TASKS = 120
-COUNTS = dict.fromkeys(CATEGORIES, TASKS)
+from .populations import DrawnFleet, Invented, Population, read_outcomes
 
-
-@dataclass(frozen=True)
-class Population:
-    """Pass rates are uniform in `rates`; a model's two differ by `split` (a standard deviation)."""
-
-    rates: tuple[float, float]
-    split: float
-    difficulty: float  # the standard deviation of the tasks' difficulty, in log odds
-
-
-POPULATIONS = {
-    "pass rates of 70 to 90%": Population((0.7, 0.9), 0.05, 1.0),
-    "pass rates of 30 to 95%": Population((0.3, 0.95), 0.1, 1.0),
-    "the same, all tasks equally hard": Population((0.3, 0.95), 0.1, 0.0),
+HEADINGS = ("200 fleets with", "Both nodes within 0.01", "Tasks asked", "Right, of slots called 90% sure")
+REAL_OUTCOMES = [ROOT / "benchmarks" / "calibration" / "outcomes" / f"{category}.jsonl" for category in CATEGORIES]
+POPULATIONS: dict[str, Population] = {
+    "pass rates of 70 to 90%": Invented((0.7, 0.9), 0.05, 1.0, shipped_error=0.7),
+    "pass rates of 30 to 95%": Invented((0.3, 0.95), 0.1, 1.0, shipped_error=0.7),
+    "the same, and no shipped difficulties": Invented((0.3, 0.95), 0.1, 1.0),
+    "the same, all tasks equally hard but shipped as unequal": Invented((0.3, 0.95), 0.1, 0.0, shipped_error=1.0),
+    "the same, with specialists, talents and unequal tasks": Invented((0.3, 0.95), 0.1, 1.0, 0.7, 0.8, 0.5, 0.2),
 }
 
 
-@dataclass
-class Agreement:
+class Agreement(NamedTuple):
     fleets_within: float  # the share of fleets in which both nodes are within the margin
     tasks_asked: float  # as a share of the exhaustive run's
+    sure_slots_right: float
 
 
-def rows() -> Iterator[Sequence[str]]:
-    for label, population in POPULATIONS.items():
-        agreement = measure(population)
-        yield label, f"{agreement.fleets_within:.1%}", f"{agreement.tasks_asked:.1%}"
+class _Result(NamedTuple):
+    within: bool
+    asked: int
+    tasks: int
+    sure_slots: list[bool]  # whether each is right
+
+
+def rows(outcomes: Sequence[Path] = ()) -> Iterator[Sequence[str]]:
+    """For the given results alone, or else for every population."""
+    shipped = {task.id: task.difficulty or 0 for task in load_suites(CATEGORIES, ROOT)}
+    observed = read_outcomes(outcomes or REAL_OUTCOMES, shipped)
+    populations = {**POPULATIONS, "the real fleet's results": observed}
+    for label, population in [("the given results", observed)] if outcomes else populations.items():
+        yield label, *(f"{figure:.1%}" for figure in measure(population))
 
 
 def measure(population: Population, fleets: int = 200, first_seed: int = 2000) -> Agreement:
-    gaps, asked, every = zip(*(_race(population, first_seed + n) for n in range(fleets)), strict=True)
-    return Agreement(statistics.fmean(gap <= MARGIN for gap in gaps), sum(asked) / sum(every))
+    with ProcessPoolExecutor() as pool:
+        results = list(pool.map(partial(_race, population), range(first_seed, first_seed + fleets), chunksize=5))
+    return Agreement(
+        statistics.fmean(each.within for each in results),
+        sum(each.asked for each in results) / sum(each.tasks for each in results),
+        statistics.fmean([right for each in results for right in each.sure_slots] or [1]),
+    )
 
 
-def _race(population: Population, seed: int) -> tuple[float, int, int]:
-    """The larger of the two nodes' gaps in mean composite, the tasks asked, and the tasks there are."""
-    fleet = _draw_fleet(population, np.random.default_rng(seed))
-    select = partial(SlotSelector, settings=Settings(), instances=[InstanceSummary()], holders={})
-    race, asked = Race(select, {}, COUNTS), {(name, category): FIRST_BATCH for name in fleet for category in CATEGORIES}
-
-    def known() -> dict[str, Measurement]:
-        return {name: _after(each, [asked[name, category] for category in CATEGORIES]) for name, each in fleet.items()}
-
-    while cell := next((cell for cell in race.in_doubt(known()) if asked[cell] < TASKS), None):
-        asked[cell] = min(asked[cell] + batch_size(asked[cell]), TASKS)
-    raced, full = select(known()), select({name: _after(each, [TASKS, TASKS]) for name, each in fleet.items()})
-    truth = full.decide()
-
-    def node_means(holders: np.ndarray) -> np.ndarray:
-        composites = np.where(holders == NOBODY, 0, truth.composite[0, holders, SLOT_CATEGORY])
-        return composites.reshape(2, 3).mean(axis=1)
-
-    gap = np.abs(node_means(truth.holder[0]) - node_means(raced.decide().holder[0])).max()
-    return float(gap), int(raced.asked.sum()), int(full.asked.sum())
+def _race(population: Population, seed: int) -> _Result:
+    fleet = population.draw(np.random.default_rng(seed))
+    counts = {category: passes.shape[1] for category, passes in fleet.passes.items()}
+    conditions = Conditions(Settings(), [InstanceSummary(role) for role in NODES], counts, fleet.difficulties)
+    asked = {(name, category): 0 for name in fleet.speeds for category in CATEGORIES}
+    while True:
+        race = Race(known(fleet, asked), conditions, hopeful=True)
+        cells = ((question.name, question.category) for question in race.questions)
+        if not (cell := next((cell for cell in cells if asked[cell] < counts[cell[1]]), None)):
+            return judge(race, fleet)
+        asked[cell] = min(asked[cell] + batch_size(asked[cell]), counts[cell[1]])
 
 
-def _draw_fleet(population: Population, random: np.random.Generator) -> dict[str, Measurement]:
-    """6 to 14 models at 5 to 25 tok/s, two in five of them named as coders, with their verdict on every task."""
-    difficulty = random.normal(0, population.difficulty, (2, TASKS))
-    fleet = {}
-    for number in range(random.integers(6, 15)):
-        name = f"coder-{number}" if random.random() < 0.4 else f"chat-{number}"
-        pace = random.uniform(5, 25)
-        speed = Speed(pace, latency_ms=random.uniform(0.5, 1.5) * 8000 / pace)
-        rates = (random.uniform(*population.rates) + random.normal(0, population.split / 2**0.5, 2)).clip(0.02, 0.98)
-        ability = np.log(rates / (1 - rates)) * np.sqrt(1 + 0.35 * population.difficulty**2)  # keeps the mean rate
-        passes = random.logistic(size=(2, TASKS)) < ability[:, None] - difficulty
-        forms = (Tally(float(random.uniform(0.8, 1, 3).mean())) for _ in CATEGORIES)
+def judge(race: Race, fleet: DrawnFleet) -> _Result:
+    """Against every answer. A model within 0.05 of the quality threshold may be on the side that the race put it."""
+    order = [list(fleet.speeds).index(name) for name in race.candidates.names]
+    shares = np.stack([fleet.passes[category].mean(axis=1)[order] for category in CATEGORIES], axis=-1)
+    decision, truth = race.decision, race.selector.review(race.decision, shares[None])
+    gaps = [composite_gap(decision, truth, kind)[0] / np.sum(kind == SLOT_CATEGORY) for kind in range(len(CATEGORIES))]
+    filled = np.flatnonzero(decision.holder[0] != NOBODY).tolist()
+    sure = [at for at in filled if deserves_slot(decision, race.scenarios, at).mean() >= 0.9]
+    return _Result(
+        bool(max(gaps) <= MARGIN),
+        int(race.candidates.asked.sum()),
+        sum(passes.size for passes in fleet.passes.values()),
+        [bool(deserves_slot(decision, truth, at)[0]) for at in sure],
+    )
+
+
+def known(fleet: DrawnFleet, asked: Mapping[tuple[str, str], int]) -> dict[str, Measurement]:
+    """The measurements after so many tasks of each model and category."""
+    models = {}
+    for row, (name, speed) in enumerate(fleet.speeds.items()):
+        seen = {category: passes[row, : asked[name, category]] for category, passes in fleet.passes.items()}
+        coding, general = (Tally(passed=int(seen[each].sum()), asked=len(seen[each])) for each in CATEGORIES)
         outcomes = {
-            category: "".join(np.where(row, PASS, FAIL)) for category, row in zip(CATEGORIES, passes, strict=True)
+            category: "".join(np.where(seen[category], PASS, FAIL)).ljust(passes.shape[1], OPEN)
+            for category, passes in fleet.passes.items()
         }
-        fleet[name] = Measurement(ModelInfo(name), speed, next(forms), next(forms), outcomes=outcomes)
-    return fleet
-
-
-def _after(whole: Measurement, counts: Sequence[int]) -> Measurement:
-    """What is known after so many tasks of each category."""
-    seen = {category: whole.outcomes[category][:count] for category, count in zip(CATEGORIES, counts, strict=True)}
-    coding, general = (Tally(whole.tally(each).form, seen[each].count(PASS), len(seen[each])) for each in CATEGORIES)
-    outcomes = {category: letters.ljust(TASKS, OPEN) for category, letters in seen.items()}
-    return replace(whole, coding=coding, general=general, outcomes=outcomes)
+        models[name] = Measurement(ModelInfo(name), speed, coding, general, outcomes=outcomes)
+    return models

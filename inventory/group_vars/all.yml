@@ -7,6 +7,7 @@
 # ollama_api_key: null
 # ollama_num_thread: null
 # ollama_instance_memory_gb: null
+# ollama_max_loaded_models: null
 
 ## What 03_benchmark.yml measures. Empty lists mean all models, and the built-in suites.
 # benchmark_profile: verified

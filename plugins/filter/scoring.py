@@ -25,7 +25,7 @@ def benchmark_composite(quality: Any, tokens_per_sec: Any, latency_ms: Any, ceil
         _number("tokens_per_sec", tokens_per_sec),
         _number("latency_ms", latency_ms),
     )
-    return round(float(composite(*figures, _settings(toks_norm_ceiling=ceiling).benchmark_toks_norm_ceiling)), 3)
+    return round(float(composite(*figures, _settings(toks_norm_ceiling=ceiling))), 3)
 
 
 def _settings(**given: Any) -> Settings:

@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 import hashlib
+from dataclasses import replace
 from pathlib import Path
 
 from ..module_utils._types.settings import Settings
-from ..module_utils._types.task import CATEGORIES, Task
+from ..module_utils._types.task import CATEGORIES, TOOLS, Task
 from ._suites.builtin import BUILTIN_SUITES
 from ._suites.loader import load_suites
 
@@ -14,16 +15,22 @@ from ._suites.loader import load_suites
 def race_tasks(settings: Settings, base: Path) -> tuple[list[Task], list[str]]:
     """The tasks, and warnings about those of benchmark_suites that are not among them."""
     suites = settings.benchmark_suites
-    if settings.benchmark_profile == "classic":
-        return [], ["benchmark_suites has no effect in the classic profile."] if suites else []
+    needs_tools = any(need.tools for need in settings.benchmark_needs.values())
+    tools = [replace(task, category=TOOLS) for task in load_suites([TOOLS], base)] if needs_tools else []
+    if not settings.verified:
+        return tools, ["benchmark_suites has no effect in the classic profile."] if suites else []
     named = load_suites(suites, base) if suites else []
     tasks = [task for task in named if task.check["type"] != "judge"]
     warnings = [f"{len(named) - len(tasks)} task(s) need a judge, which only evaluate.yml has."] * (named != tasks)
     for category in CATEGORIES:  # each has a built-in suite of its name
         if all(task.category != category for task in tasks):
             tasks += load_suites([category], base)
-    unique = {(task.prompt, repr(task.check)): task for task in reversed(tasks)}
-    return _every_prefix_a_sample([task for task in tasks if unique[task.prompt, repr(task.check)] is task]), warnings
+    unique = {_identity(task): task for task in reversed(tasks)}
+    return _every_prefix_a_sample([task for task in tasks if unique[_identity(task)] is task]) + tools, warnings
+
+
+def _identity(task: Task) -> str:
+    return repr((task.prompt, task.check, task.system, task.tools, task.tool_results))
 
 
 def _every_prefix_a_sample(tasks: list[Task]) -> list[Task]:

@@ -139,7 +139,7 @@ class Run(ABC, Generic[R]):
                 for run in (run for run in self.runs if worker in run.offers and run.offers[worker].digest):
                     now = installed.get(normalize(run.offers[worker].name))
                     if now is None:
-                        run.changed = "was removed during the run"
+                        run.changed, run.was_removed = "was removed during the run", True
                     elif now.digest != run.offers[worker].digest:
                         run.changed = "was replaced during the run; run again to measure it"
                         run.store.discard()

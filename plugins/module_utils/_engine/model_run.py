@@ -9,8 +9,8 @@ from dataclasses import dataclass, field
 
 from .._types.model import Footprint, ModelInfo
 from .._types.records import ReplyRecord
-from .._types.reply import Reply
-from .._types.task import Task, Verdict
+from .._types.reply import Options, Reply
+from .._types.task import NOT_MEASURED, Task, Verdict
 from .store import ModelStore
 from .workers import ServerWorker
 
@@ -61,6 +61,8 @@ class ModelRun:
         self.grading: list[Future[None]] = []
         self.tokens_per_sec = USUAL_GB_PER_SECOND / (self.model.size_gb or 1)  # a guess, until it is measured
         self.reasons_anyway = False  # although it was not asked to think
+        self.options: Options = {}  # added to its requests, such as num_ctx; they are no part of a stored reply's key
+        self.was_removed = False
         self.changed = ""  # how it was removed or replaced meanwhile
         self.last_failure = ""
         self._failures: Counter[ServerWorker] = Counter()
@@ -72,6 +74,12 @@ class ModelRun:
             return self.changed
         failed = f"{FAILURES_IN_A_ROW} requests in a row failed ({self.last_failure})"
         return "; ".join(dict.fromkeys(f"{each.url} went away" if each.lost else failed for each in self.offers))
+
+    @property
+    def why_not_measured(self) -> str:
+        """The cause of its first answer that has no verdict on the model, or else its last failure."""
+        verdicts = (answer.verdict for answer in list(self.answers.values()) if answer.verdict)
+        return next((each.reason for each in verdicts if each.status == NOT_MEASURED), self.last_failure)
 
     @property
     def is_at_rest(self) -> bool:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import contextlib
 from collections.abc import Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
+from dataclasses import replace
 from functools import partial
 
 from .._errors import InputError, SlotbenchError
@@ -45,7 +46,7 @@ def runnable(tasks: Sequence[Task]) -> tuple[list[Task], str]:
 
 
 class TaskRunner:
-    """`sampling` always has a `seed`, may have `num_ctx`, and never has num_predict.
+    """`sampling` always has a `seed` and never num_predict.
 
     A `session` outlives a restart of the worker. With benchmark_fresh, only its own stored replies are recalled.
     """
@@ -108,6 +109,7 @@ class TaskRunner:
         model, failures = run.offers[worker], worker.failures
         if request.tools and model.capabilities and "tools" not in model.capabilities:
             raise NoTools(_NO_TOOLS)  # as the server would say, but without a load
+        request = replace(request, options={**run.options, **request.options})
         try:
             reply = worker.ask(model, request, time_limit(model, request, self.settings), settled)
         except Refused:

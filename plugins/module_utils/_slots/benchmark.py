@@ -2,36 +2,33 @@
 
 from __future__ import annotations
 
-import statistics
+from collections.abc import Mapping
 from dataclasses import replace
-from functools import partial
 
 from .._engine.instances import reach_instances
 from .._engine.job import Job
 from .._engine.lifecycle import Run
-from .._engine.runner import runnable
-from .._engine.store import fingerprint
 from .._engine.workers import ServerWorker
 from .._errors import SlotbenchError
-from .._grading.checks import GRADER_VERSION
 from .._grading.form import FORM_TASKS
 from .._host.topology import read_host
-from .._servers.discovery import UNREADABLE
-from .._servers.names import normalize
-from .._types.model import Measurement
+from .._servers.names import answers_to
+from .._types.model import Measurement, ModelInfo, Unmeasured
 from .._types.payloads import BenchmarkPayload, BenchmarkResult, pack
-from .._types.records import BenchmarkRun, Evidence
-from .._types.selection import Basis
+from .._types.records import BenchmarkRun, Evidence, InstanceRecord
 from .._types.settings import Settings
-from .._types.task import CATEGORIES
+from .admission import Admission
+from .bad_day import slowdown
+from .candidates import Conditions
 from .earlier import Earlier
-from .measurement import measure
+from .measurement import measure, why_unmeasured
 from .policy import AdaptivePolicy
 from .race import Race
-from .selector import SlotSelector
+from .tasks import TaskSet
 from .timing import GREETING, Timing
 
 _OUT_OF_TIME = "benchmark_time_budget ran out before it was measured"
+_NOT_NAMED = "is not in benchmark_models, and has no comparable earlier figures"
 
 
 class Benchmark(Run[BenchmarkResult]):
@@ -40,64 +37,47 @@ class Benchmark(Run[BenchmarkResult]):
         self.instances = reach_instances(settings, api_key, host)
         super().__init__(settings, [ServerWorker(each.client, each) for each in self.instances], host, payload.started)
         self.runner.stop_early = not settings.benchmark_exhaustive
-        self.listing = payload.listing
-        self.left_out = dict(self.listing.set_aside)
-        self.warnings += payload.warnings
-        self.warnings += [f"{name} gets no slot: {why}." for name, why in self.left_out.items() if UNREADABLE in why]
-        self.tasks, self.no_sandbox = runnable(payload.tasks)
-        self.checked = {name: [task for task in self.tasks if task.category == name] for name in CATEGORIES}
-        self.task_counts = {category: len(tasks) for category, tasks in self.checked.items()}
-        if settings.verified and not all(self.checked.values()):
-            raise SlotbenchError(f"{self.no_sandbox} That leaves a category of benchmark_suites with no task.")
-        self.earlier = Earlier(settings.state_dir, payload.previous, self._basis())
-        self._add_models()
+        self.listing, self.tasks = payload.listing, TaskSet(payload.tasks, settings)
+        basis = self.tasks.basis([each.client.version for each in self.instances])
+        self.earlier = Earlier(settings.state_dir, payload.previous, basis, self.simulated)
+        self.admission = Admission(self.listing, self.workers, settings)
+        for model, workers in self.admission.offers():
+            self.add_model(model.name, dict.fromkeys(workers, model))
+        self.warnings += [*payload.warnings, *self.admission.warnings]
+        self.earlier.guess_speeds(self.runs)
         self.timings = {run: Timing(run) for run in self.runs}
 
     def intentions(self) -> list[str]:
         return [
             f"Would measure {run.name} ({run.model.tier}) on {' and '.join(worker.url for worker in run.offers)}"
-            for run in self.runs
+            for run in self.admission.fit(self.runs, self.workers)
         ]
 
     def plan(self, job: Job) -> AdaptivePolicy:
-        settings = self.settings
         workers = [worker for worker in self.workers if worker.url != self.findings.idle]
-        for run in list(self.runs):
-            run.offers = {worker: model for worker, model in run.offers.items() if worker in workers}
-            if not run.offers:
-                self.runs.remove(run)
-                self.left_out[run.name] = "is not installed on an instance in use"
-        race = None
-        if settings.verified and not settings.benchmark_exhaustive:
-            instances = [each.describe() for each in self.instances]
-            select = partial(SlotSelector, settings=settings, instances=instances, holders=self.earlier.holders)
-            race = Race(select, self.earlier.measurements(self.listing.others), self.task_counts)
+        self.runs = self.admission.fit(self.runs, workers)
+        self.timings = {run: self.timings[run] for run in self.runs}
         time_alone = len(workers) > 1 and (self.findings.interfere or not self._has_spare_cpu())
-        policy = AdaptivePolicy([self.timings[r] for r in self.runs], self.checked, self.runner, race, job, time_alone)
+        speeds = self.earlier.selected_speeds(run.model for run in self.runs if self._holds_a_slot(run.model))
+        usual = {name: speed.avg_tok_per_sec for name, speed in speeds.items()}
+        policy = AdaptivePolicy(self.timings, self.tasks.askable, self.runner, self._race, usual, job, time_alone)
         job.say(
             f"Plan: {len(self.runs)} model(s) on {' and '.join(worker.url for worker in workers)}, "
-            f"profile {settings.benchmark_profile}, {sum(len(run.answers) for run in self.runs)} stored replies"
-            + "".join(f"\n  left out: {name} ({reason})" for name, reason in self.left_out.items())
+            f"profile {self.settings.benchmark_profile}, {sum(len(run.answers) for run in self.runs)} stored replies"
+            + "".join(f"\n  left out: {name} ({reason})" for name, reason in self.admission.left_out.items())
         )
         return policy
 
     def conclude(self, job: Job) -> BenchmarkResult:
-        listing, measured = self.listing, self._measurements()
-        if not self.pool.stopped.is_set():
-            try:
-                self.earlier.remember(measured.values(), (*listing.models, *listing.others))
-            except SlotbenchError as error:
-                self.warnings.append(str(error))
+        listing, (measured, failed) = self.listing, self._measurements()
+        models, unmeasured = self._with_earlier(measured, failed)
         self.warnings += self.findings.warnings(
-            "so it was not used. Its slots will be slower than reported until you mend its pinning or load.",
+            "so it was not used. Its slots will be slower than reported until it is mended.",
             "so speed was timed with the other idle.",
         )
         if self.pool.out_of_time:
             self.warnings.append("benchmark_time_budget ran out; the decision rests on what was known by then.")
-        unreached = [model for model in listing.models if self.left_out.get(model.name) == _OUT_OF_TIME]
-        models = {**self.earlier.measurements([*listing.others, *unreached]), **measured}
-        for model in listing.others:
-            self.left_out[model.name] = "is not in benchmark_models, and has no comparable earlier figures"
+        reasons = {**self.admission.left_out, **{name: each.reason for name, each in unmeasured.items()}}
         record = BenchmarkRun(
             self.started,
             self.simulated,
@@ -106,70 +86,80 @@ class Benchmark(Run[BenchmarkResult]):
             settings=self.settings,
             host=self.host,
             basis=self.earlier.basis,
-            instances=[replace(self.findings.describe(i), used=i.url != self.findings.idle) for i in self.instances],
-            task_counts=self.task_counts,
+            instances=self._describe_instances(),
+            task_counts=self.tasks.counts,
             holders=self.earlier.holders,
             models=models,
-            left_out={name: reason for name, reason in sorted(self.left_out.items()) if name not in models},
+            left_out={name: reason for name, reason in sorted(reasons.items()) if name not in models},
             incomparable=[model.name for model in listing.others if self.earlier.is_incomparable(model)],
-            no_sandbox=self.no_sandbox,
+            no_sandbox=self.tasks.no_sandbox,
             time=self.time_spent(),
+            difficulties=self.tasks.difficulties,
+            unmeasured=unmeasured,
+            untested=self.tasks.untested,
+            also_warm=listing.also_warm,
+            earlier_speeds=self.earlier.selected_speeds(listing.models),
+            out_of_time=self.pool.out_of_time,
         )
+        if not (self.pool.stopped.is_set() or slowdown(record)):
+            try:
+                self.earlier.remember((models[name] for name in measured), (*listing.models, *listing.others))
+            except SlotbenchError as error:
+                self.warnings.append(str(error))
         replies = [answer.record(run.name) for run in self.runs for answer in run.answers.values()]
-        return BenchmarkResult(record, pack(Evidence([*FORM_TASKS, GREETING, *self.tasks], replies)))
+        own = [] if self.settings.verified else [*FORM_TASKS, GREETING]
+        return BenchmarkResult(record, pack(Evidence([*own, *self.tasks.all], replies)))
 
-    def _basis(self) -> Basis:
-        settings = self.settings
-        asked = [(task.prompt, task.check, task.system, task.max_tokens) for task in (*FORM_TASKS, *self.tasks)]
-        versions = sorted({each.client.version for each in self.instances})
-        grader = GRADER_VERSION if settings.verified else ""
-        questions = fingerprint(asked, settings.benchmark_num_predict, settings.benchmark_think, grader)
-        suites = sorted({task.suite for task in self.tasks})
-        return Basis(settings.benchmark_profile, suites, fingerprint(questions, versions), questions)
+    def _race(self, measured: Mapping[str, Measurement]) -> Race:
+        failed = {run.name: Unmeasured(run.model, run.problem) for run in self.runs if run.problem}
+        models, unmeasured = self._with_earlier(measured, failed)
+        shared = (self.tasks.counts, self.tasks.difficulties, self.earlier.holders, unmeasured, self.tasks.untested)
+        conditions = Conditions(self.settings, self._describe_instances(), *shared, self.listing.also_warm)
+        return Race(models, conditions, hopeful=True)
+
+    def _with_earlier(
+        self, measured: Mapping[str, Measurement], failed: Mapping[str, Unmeasured]
+    ) -> tuple[dict[str, Measurement], dict[str, Unmeasured]]:
+        """All models that have figures, and all that could not be judged. A holder that failed may be among both."""
+        unmeasured = {**self.admission.unmeasured, **failed}
+        excused = (
+            each.model for each in unmeasured.values() if each.reason == _OUT_OF_TIME or self._holds_a_slot(each.model)
+        )
+        models = self.earlier.measurements([*self.listing.others, *excused])
+        models.update({name: self.earlier.completed(each, self.tasks.untested) for name, each in measured.items()})
+        unnamed = {
+            model.name: Unmeasured(model, _NOT_NAMED) for model in self.listing.others if model.name not in models
+        }
+        return models, {**unnamed, **unmeasured}
+
+    def _holds_a_slot(self, model: ModelInfo) -> bool:
+        return any(answers_to(model, name) for name in self.earlier.holders.values())
+
+    def _describe_instances(self) -> list[InstanceRecord]:
+        return [replace(self.findings.describe(each), used=each.url != self.findings.idle) for each in self.instances]
 
     def _has_spare_cpu(self) -> bool:
         """Without one, our own streaming, grading and polling take their time from a model's."""
         return sum(each.threads or 0 for each in self.instances if each.placement.pinned) < len(self.host.cpus)
 
-    def _add_models(self) -> None:
-        """Each model gets the workers that have it and can hold it, and a guess at its speed."""
-        digests = {
-            worker: {key: entry.digest for key, entry in instance.client.installed().items()}
-            for worker, instance in zip(self.workers, self.instances)
-        }
-        for model in self.listing.models:
-            having = [worker for worker in self.workers if digests[worker].get(normalize(model.name)) == model.digest]
-            if able := [worker for worker in having if not worker.lacks_memory_for(model)]:
-                self.add_model(model.name, dict.fromkeys(able, model))
-            else:
-                self.left_out[model.name] = having[0].lacks_memory_for(model) if having else "is not installed"
-        speeds = {run: speed for run in self.runs if (speed := self.earlier.speed(run.model))}
-        for run in self.runs if speeds else ():
-            gb_per_second = statistics.median(speed * each.model.size_gb for each, speed in speeds.items())
-            run.tokens_per_sec = speeds.get(run) or gb_per_second / max(run.model.size_gb, 0.01)
-
-    def _measurements(self) -> dict[str, Measurement]:
-        """Of the models that this run measured. The others go to `left_out`."""
-        measured = {}
-        for run in self.runs:
-            timing = self.timings[run]
-            figures = measure(timing, self.checked, self.settings, self.started)
-            if self.pool.stopped.is_set() and not (run.problem or timing.screened_out or _is_rankable(figures)):
-                self.left_out[run.name] = _OUT_OF_TIME if self.pool.out_of_time else "the run ended before its turn"
-            elif run.problem or not figures.speed.avg_tok_per_sec:
-                why = run.problem or f"no reply finished with timings ({run.last_failure or 'none'})"
-                self.left_out[run.name] = why
-                self.warnings.append(f"{run.name} could not be measured and gets no slot: {why}.")
+    def _measurements(self) -> tuple[dict[str, Measurement], dict[str, Unmeasured]]:
+        measured, failed = {}, {}
+        for run, timing in self.timings.items():
+            figures = measure(timing, self.tasks.askable, self.settings, self.started)
+            why = why_unmeasured(run, figures, self.settings)
+            if run.was_removed:
+                self.admission.left_out[run.name] = run.changed
+            elif why and self.pool.stopped.is_set() and not run.problem:
+                cause = _OUT_OF_TIME if self.pool.out_of_time else "the run ended before its turn"
+                failed[run.name] = Unmeasured(run.model, cause)
+            elif why:
+                failed[run.name] = Unmeasured(run.model, why)
+                if not self._holds_a_slot(run.model):
+                    self.warnings.append(f"{run.name} could not be measured and gets no slot: {why}.")
             else:
                 measured[run.name] = figures
-                if missed := sum(figures.tally(category).unmeasured for category in CATEGORIES):
-                    self.warnings.append(
-                        f"{run.name}: {missed} task(s) not measured ({run.last_failure or 'sandbox'})."
-                    )
+                if missed := figures.coding.unmeasured + figures.general.unmeasured + figures.tools.unmeasured:
+                    self.warnings.append(f"{run.name}: {missed} task(s) not measured ({run.why_not_measured}).")
                 if timing.was_crowded():
                     self.warnings.append(f"{run.name} was timed while another client kept the server busy.")
-        return measured
-
-
-def _is_rankable(figures: Measurement) -> bool:
-    return None not in (figures.speed.latency_ms, figures.coding.form, figures.general.form)
+        return measured, failed

@@ -1,4 +1,4 @@
-"""Quality and composite. Both take numbers or numpy arrays."""
+"""The composite, on numbers or numpy arrays, and the interval of a share."""
 
 from __future__ import annotations
 
@@ -7,10 +7,11 @@ from typing import Any
 
 import numpy as np
 
-WEIGHTS = {"quality": 0.45, "speed": 0.30, "latency": 0.25}
-FORM_WEIGHT = 0.25  # of quality in `verified`; checked tasks carry the rest
+from .._types.settings import Settings
+
 LATENCY_LIMIT_MS = 5000
 MARGIN = 0.01  # composites this close count as equal
+NEAR_THRESHOLD = 0.05  # a quality this close to min_quality_score may fall on either side
 
 _Z = 1.96
 
@@ -23,16 +24,13 @@ def latency_score(latency_ms: Any) -> Any:
     return np.maximum(1 - latency_ms / LATENCY_LIMIT_MS, 0.0)
 
 
-def composite(quality: Any, tokens_per_sec: Any, latency_ms: Any, ceiling: float) -> Any:
+def composite(quality: Any, tokens_per_sec: Any, latency_ms: Any, settings: Settings) -> Any:
+    weights = settings.benchmark_weights.scaled()
     return (
-        WEIGHTS["quality"] * quality
-        + WEIGHTS["speed"] * speed_score(tokens_per_sec, ceiling)
-        + WEIGHTS["latency"] * latency_score(latency_ms)
+        weights.quality * quality
+        + weights.speed * speed_score(tokens_per_sec, settings.benchmark_toks_norm_ceiling)
+        + weights.latency * latency_score(latency_ms)
     )
-
-
-def verified_quality(form: Any, share_passed: Any) -> Any:
-    return FORM_WEIGHT * form + (1 - FORM_WEIGHT) * share_passed
 
 
 def pass_interval(passed: float, asked: int) -> tuple[float, float]:

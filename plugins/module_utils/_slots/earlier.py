@@ -2,17 +2,20 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+import statistics
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from pathlib import Path
 
+from .._engine.model_run import ModelRun
 from .._servers.names import answers_to
 from .._types import stored
 from .._types.codec import decode, encode
 from .._types.layout import SLOTS
-from .._types.model import Measurement, ModelInfo
+from .._types.model import Measurement, ModelInfo, Speed
 from .._types.selection import Basis, Selection
 from .._types.state import StoredFigures
+from .._types.task import CATEGORIES
 
 _BASES_KEPT = 8
 
@@ -20,9 +23,11 @@ _BASES_KEPT = 8
 class Earlier:
     """The host's own figures come first, then the previous selection's. `basis` says what is comparable."""
 
-    def __init__(self, state_dir: Path, selection: Selection | None, basis: Basis) -> None:
+    def __init__(self, state_dir: Path, selection: Selection | None, basis: Basis, simulated: bool) -> None:
         self.path = state_dir / "figures.json"
         self.selection, self.basis = selection, basis
+        if selection and selection.basis.fingerprint and selection.simulated != simulated:
+            self.selection = replace(selection, all_metrics={})
         self.holders = {slot.key: selection.holder(slot.key) for slot in SLOTS} if selection else {}
         self._by_basis = (stored.recall(StoredFigures, self.path) or StoredFigures()).by_basis
         self._by_digest = self._by_basis.pop(basis.fingerprint, {})
@@ -35,7 +40,26 @@ class Earlier:
         """Whether the previous selection ranks this model by figures that cannot stand beside this run's."""
         return bool(self._selected(model)) and self._measurement(model) is None
 
-    def speed(self, model: ModelInfo) -> float | None:
+    def completed(self, measured: Measurement, untested: Sequence[str]) -> Measurement:
+        """With its earlier results in the categories that this run cannot test."""
+        kept = self._measurement(measured.model) if untested else None
+        if kept is None:
+            return measured
+        outcomes = {**measured.outcomes, **{name: kept.outcomes.get(name, "") for name in untested}}
+        coding, general = ((kept if name in untested else measured).tally(name) for name in CATEGORIES)
+        return replace(measured, coding=coding, general=general, outcomes=outcomes)
+
+    def selected_speeds(self, models: Iterable[ModelInfo]) -> dict[str, Speed]:
+        return {model.name: selected.speed for model in models if (selected := self._selected(model))}
+
+    def guess_speeds(self, runs: Sequence[ModelRun]) -> None:
+        """Give each its last known speed, or one that follows from its size and the others' speeds."""
+        speeds = {run: speed for run in runs if (speed := self._speed(run.model))}
+        for run in runs if speeds else ():
+            gb_per_second = statistics.median(speed * each.model.size_gb for each, speed in speeds.items())
+            run.tokens_per_sec = speeds.get(run) or gb_per_second / max(run.model.size_gb, 0.01) or 1
+
+    def _speed(self, model: ModelInfo) -> float | None:
         """Its last known speed, under any profile."""
         known = (figures.get(model.digest or "") for figures in (self._by_digest, *self._by_basis.values()))
         return next((each.speed.avg_tok_per_sec for each in (*known, self._selected(model)) if each), None)

@@ -1,70 +1,55 @@
-"""How much a decision could still be wrong, and whose answers would settle it."""
+"""How much a decision could still be wrong, and whose answers would settle it. The order of a node's slots is free."""
 
 from __future__ import annotations
 
 import numpy as np
 
+from .candidates import NOBODY, SLOT_CATEGORY
 from .composite import MARGIN
-from .selector import NOBODY, SLOT_CATEGORY, Allocation, SlotSelector
+from .selector import Allocation
 
-# A model is in doubt when the expected loss that hangs on it is above these, in composite.
-_WRONG_MODELS = 0.0003  # from a node holding other models than it should
-_WRONG_ORDER = MARGIN  # from the right models holding each other's slots
-_WORST_LOSS = 0.04  # a larger loss is simply a wrong decision, and counts no more
-
-
-def expected_loss(selector: SlotSelector, decision: Allocation, scenarios: Allocation) -> np.ndarray:
-    """By model and category; above 1 where more tasks are worth their time."""
-    spread = np.nan_to_num(scenarios.composite.var(axis=0))
-    doubt = np.zeros(spread.shape)
-    for kind in np.unique(SLOT_CATEGORY):
-        doubt += _about_models(decision, scenarios, spread, kind) / _WRONG_MODELS
-        doubt[:, kind] = np.maximum(doubt[:, kind], _about_order(decision, scenarios, spread, kind) / _WRONG_ORDER)
-    return np.where(selector.fast_enough[:, None] & (spread > 1e-12), doubt, 0)
+# A gap in the sum of a category's composites costs nothing up to the first, and counts as wrong from the second.
+_HARMLESS, _WRONG = 2 * MARGIN, 3.5 * MARGIN
+_LEAST_BLAME = 0.5  # for a model that moves whatever its quality turns out to be
 
 
-def confidence(decision: Allocation, scenarios: Allocation, position: int) -> float:
-    """The share of scenarios in which a slot's model holds it, or belongs there and is within the margin."""
+def expected_loss(decision: Allocation, scenarios: Allocation) -> np.ndarray:
+    """By model and category: the chance that the decision is wrong because of the tasks that it has not answered."""
+    kinds = np.unique(SLOT_CATEGORY)
+    gap = np.max([composite_gap(decision, scenarios, kind) for kind in kinds], axis=0)
+    loss = ((gap - _HARMLESS) / (_WRONG - _HARMLESS)).clip(0, 1)
+    wrong = loss > 0
+    # Axes are scenario, model and category, and `moved` says which category's slots a model enters or leaves.
+    moved = np.stack([_members(decision, kind) != _members(scenarios, kind) for kind in kinds], axis=-1)[wrong]
+    quality = np.nan_to_num(scenarios.quality)
+    spread = quality.std(axis=0)
+    deviation = (quality[wrong] - quality.mean(axis=0)) / np.maximum(spread, 1e-9)
 
+    # The cause is among the models that move: a quality that strays, and that strays the same way whenever they do.
+    suspects = moved.any(axis=2, keepdims=True)
+    drift = (deviation * suspects).sum(axis=0) / (suspects.sum(axis=0) + 2)
+    blame = suspects * (deviation * drift).clip(0) ** 2 + _LEAST_BLAME * moved * spread
+    blame /= np.maximum(blame.sum(axis=(1, 2), keepdims=True), 1e-12)
+    return (loss[wrong, None, None] * blame).sum(axis=0) / len(loss)
+
+
+def deserves_slot(decision: Allocation, scenarios: Allocation, position: int) -> np.ndarray:
+    """By scenario: whether the slot's model holds one of its category, or is within the margin of one that does."""
     kind, chosen = SLOT_CATEGORY[position], decision.holder[0, position]
-    composites = np.nan_to_num(scenarios.composite[..., kind])
-    rival = scenarios.holder[:, position]
-    as_good = (rival == NOBODY) | (composites[:, chosen] >= composites[np.arange(len(rival)), rival] - MARGIN)
-    same_footing = scenarios.eligible[:, chosen, kind] & (scenarios.category[:, chosen] == decision.category[0, chosen])
-    return float(np.mean((rival == chosen) | (as_good & (same_footing | _members(scenarios, kind)[:, chosen]))))
+    composites, best = np.nan_to_num(scenarios.composite[..., kind]), _members(scenarios, kind)
+    newcomer = np.where(best & ~_members(decision, kind), composites, np.inf).min(axis=1)
+    return best[:, chosen] | (scenarios.eligible[:, chosen, kind] & (composites[:, chosen] >= newcomer - MARGIN))
 
 
-def _members(outcome: Allocation, kind: int) -> np.ndarray:
-    """Scenario, model: whether it holds a slot of this category's node."""
-    models = np.arange(outcome.category.shape[1])
-    return (outcome.holder[:, kind == SLOT_CATEGORY, None] == models).any(axis=1)
+def composite_gap(decision: Allocation, scenarios: Allocation, kind: int) -> np.ndarray:
+    """By scenario: how far the sum of a category's composites is from that of the decision's models."""
+    change = _members(scenarios, kind).astype(int) - _members(decision, kind)
+    return np.abs((np.nan_to_num(scenarios.composite[..., kind]) * change).sum(axis=1))
 
 
-def _about_models(decision: Allocation, scenarios: Allocation, spread: np.ndarray, kind: int) -> np.ndarray:
-    chosen, best = _members(decision, kind), _members(scenarios, kind)
-    loss = np.abs((np.nan_to_num(scenarios.composite[..., kind]) * (best.astype(int) - chosen)).sum(axis=1))
-    loss = np.where(loss > MARGIN, np.minimum(loss, _WORST_LOSS), 0)
-
-    # The loss hangs on the models that moved in or out. One that crossed a threshold is the cause of the others.
-    moved = chosen != best
-    crossed = np.zeros(scenarios.eligible.shape, bool)
-    crossed[..., kind] = scenarios.eligible[..., kind] != decision.eligible[..., kind]
-    crossed |= (scenarios.category != decision.category)[..., None]
-    crossed &= moved[..., None]
-    overtaken = moved[..., None] & (np.arange(spread.shape[1]) == kind)
-    suspects = np.where(crossed.any(axis=(1, 2), keepdims=True), crossed, overtaken) * spread
-    blame = suspects / np.maximum(suspects.max(axis=(1, 2), keepdims=True), 1e-12)
-    return (loss[:, None, None] * blame).mean(axis=0)
-
-
-def _about_order(decision: Allocation, scenarios: Allocation, spread: np.ndarray, kind: int) -> np.ndarray:
-    loss = np.zeros(len(spread))
-    holders = [model for model in decision.holder[0, kind == SLOT_CATEGORY] if model != NOBODY]
-    composites, native = scenarios.composite[..., kind], decision.category[0] == kind
-    for rank, above in enumerate(holders):
-        for below in holders[rank + 1 :]:
-            if native[above] == native[below]:  # a stand-in comes last, however good
-                pair = [above, below]
-                expected = np.maximum(composites[:, below] - composites[:, above], 0).mean()
-                loss[pair] = np.maximum(loss[pair], expected * spread[pair, kind] / max(*spread[pair, kind], 1e-12))
-    return loss
+def _members(allocation: Allocation, kind: int) -> np.ndarray:
+    """Scenario, model: whether it holds a slot of this category."""
+    holders = allocation.holder[:, kind == SLOT_CATEGORY]
+    members = np.zeros((len(holders), allocation.category.shape[1] + 1), bool)
+    members[np.arange(len(holders))[:, None], holders] = True
+    return members[:, :NOBODY]

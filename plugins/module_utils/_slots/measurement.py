@@ -11,22 +11,25 @@ from .._engine.thinking import thinking_label
 from .._grading.form import FORM_TASKS
 from .._types.model import FAIL, OPEN, PASS, Measurement, Tally
 from .._types.settings import Settings
-from .._types.task import CUT_OFF, NOT_MEASURED, PASSED, Task, Verdict
+from .._types.task import CATEGORIES, CUT_OFF, NOT_MEASURED, PASSED, TOOLS, Task, Verdict
 from .timing import Timing
 
-Checked = Mapping[str, Sequence[Task]]  # by category
+Checked = Mapping[str, Sequence[Task]]  # by category, and TOOLS
 
 
 def measure(timing: Timing, checked: Checked, settings: Settings, when: str = "") -> Measurement:
     run = timing.run
-    outcomes = {category: "".join(_letter(_verdict(run, task)) for task in checked[category]) for category in checked}
+    outcomes = {name: "".join(_letter(_verdict(run, task)) for task in checked[name]) for name in CATEGORIES}
+    speed = timing.figures()
     return Measurement(
         model=run.model,
-        speed=timing.figures(),
+        speed=speed,
         coding=_tally(run, "coding", checked),
         general=_tally(run, "general", checked),
+        tools=_tally(run, TOOLS, checked),
+        waits=dict(timing.waits),
         outcomes=outcomes,
-        screened_out=timing.screened_out,
+        screened_out=0 < speed.avg_tok_per_sec < settings.benchmark_thresholds.min_tokens_per_sec and not run.answers,
         load_s=run.load_s,
         footprint=run.footprint,
         ran_on=run.ran_on,
@@ -34,6 +37,22 @@ def measure(timing: Timing, checked: Checked, settings: Settings, when: str = ""
         measured=when,
         source="run",
     )
+
+
+def why_unmeasured(run: ModelRun, figures: Measurement, settings: Settings) -> str:
+    """Why the figures are too incomplete to judge the model by, if they are."""
+    if run.problem:
+        return run.problem
+    if not figures.speed.avg_tok_per_sec or figures.speed.latency_ms is None:
+        return f"no reply finished with timings ({run.last_failure or 'none'})"
+    tallies = [figures.tally(name) for name in (*CATEGORIES, TOOLS)]
+    if any(step.failed_on and not step.task for step in run.steps) or any(
+        t.unmeasured > t.asked / 2 for t in tallies if settings.verified
+    ):
+        return f"too much of it was not measured ({run.why_not_measured})"
+    if not settings.verified and any(_letter(_verdict(run, task)) == OPEN for task in FORM_TASKS):
+        return f"not all of its prompts were answered ({run.why_not_measured})"
+    return ""
 
 
 def _tally(run: ModelRun, category: str, checked: Checked) -> Tally:

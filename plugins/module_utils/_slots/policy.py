@@ -1,12 +1,11 @@
-"""The adaptive policy: what every model does first, and more tasks where the race asks for them."""
+"""The adaptive policy: every model is timed, and then asked only what the race wants to know."""
 
 from __future__ import annotations
 
 import contextlib
-import itertools
 import threading
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import partial
 
 from .._engine.job import Job
@@ -18,62 +17,80 @@ from .._engine.workers import ServerWorker
 from .._grading.form import FORM_TASKS
 from .._servers.retry import ServerGone
 from .._types.model import Measurement
-from .._types.task import CATEGORIES, Task
+from .._types.task import CATEGORIES, TOOLS, Task
+from .bad_day import SLOWED
 from .control import instance_was_at_fault
 from .measurement import Checked, measure
+from .needs import WAIT, known_lack
 from .progress import Progress
-from .race import FIRST_BATCH, Race, batch_size
+from .race import BATCH, Question, Race, batch_size
 from .timing import Timing
+from .waiting import measure_wait, recall_wait
 
-_USUAL_TOKENS = {"form": 270, "code": 70}
-_OTHER_TOKENS = 40
+_FORM_TOKENS, _OTHER_TOKENS, _TIMING_TOKENS = 270, 50, 100
 _RESETS = 2  # a control model may be broken too, so a model cannot be excused for ever
 _VERDICT_PATIENCE = 0.25  # seconds that a worker waits for its model's last verdict before it turns to another model
 _LONGEST_STAY = 4  # batches in a row for one model while others are in doubt too
+_SETTLED_BEFORE = 1.5  # the urgency that reopens a race which stored replies had ended
 
 
 class AdaptivePolicy(Policy):
-    """With `time_alone`, only samples taken while every other worker is idle are timed."""
+    """`checked` has the tasks that can be asked, and `usual_speeds` those of the holders in the previous selection.
+
+    With `time_alone`, only samples taken while every other worker is idle are timed.
+    """
 
     def __init__(
         self,
-        timings: Sequence[Timing],
+        timings: dict[ModelRun, Timing],
         checked: Checked,
         runner: TaskRunner,
-        race: Race | None,
+        race: Callable[[Mapping[str, Measurement]], Race],
+        usual_speeds: Mapping[str, float],
         job: Job,
         time_alone: bool,
     ) -> None:
-        self.timings = {timing.run: timing for timing in timings}
-        self.checked, self.runner, self.race, self.time_alone = checked, runner, race, time_alone
+        self.timings, self.checked, self.runner, self.time_alone = timings, checked, runner, time_alone
         self.settings = runner.settings
         self.quickest_first = bool(self.settings.benchmark_time_budget)  # to know as many models as possible
-        self._progress = Progress(job, list(self.timings), self._measure)
-        self._planned: dict[ModelRun, set[str]] = {run: set() for run in self.timings}  # answered or among the steps
+        self._make_race, self._usual_speeds = race, dict(usual_speeds)
+        self._race: tuple[object, Race] | None = None
+        self._progress = Progress(job, list(timings), self._measure)
+        self._planned: dict[ModelRun, set[str]] = {run: set() for run in timings}  # answered or among the steps
         self._resets: Counter[ModelRun] = Counter()
         self._stay: Counter[ServerWorker] = Counter()
-        self._measured: dict[str, tuple[int, Measurement]] = {}
+        self._measured: dict[str, tuple[object, Measurement]] = {}
         self._turnstile = threading.Lock()
-        self._busy = {worker: threading.Lock() for run in self.timings for worker in run.offers}
-        for run in self.timings:
+        self._busy = {worker: threading.Lock() for run in timings for worker in run.offers}
+        for run in timings:
             self._plan_first_steps(run)
+        self._least_urgency = (
+            _SETTLED_BEFORE if all(run.answers for run in timings if run.name in usual_speeds) and usual_speeds else 1
+        )
 
     def before_choice(self, run: ModelRun) -> None:
-        if self.race:
-            run.await_verdicts(_VERDICT_PATIENCE)
+        run.await_verdicts(_VERDICT_PATIENCE if self.settings.verified else 0)
 
     def extend(self, worker: ServerWorker, loaded: ModelRun | None, claimed: Sequence[ModelRun]) -> ModelRun | None:
-        """Plan a batch for a model in doubt: the one that is loaded if it may stay, or else the most doubtful."""
+        """Plan for the model that is loaded if it may stay, or else for the one that the race wants most."""
         idle = {run.name: run for run in self.timings if run.is_open_to(worker) and run.is_at_rest}
-        in_doubt = self.race.in_doubt(self._measurements()) if self.race and idle else []
-        batches = [(idle[name], kind) for name, kind in in_doubt if name in idle and self._unplanned(idle[name], kind)]
-        if not batches:
+        if slowed := next((run for run in idle.values() if self._seems_disturbed(run)), None):
+            slowed.steps.append(Step(partial(self._time_again, slowed), _TIMING_TOKENS))
+            return slowed
+        wanted = [(idle[each.name], each) for each in (self._questions() if idle else ()) if each.name in idle]
+        wanted = [(run, question) for run, question in wanted if self._can_ask(run, question)]
+        if not wanted:
             return None
         may_stay = self._stay[worker] < _LONGEST_STAY
-        run, category = min(batches, key=lambda batch: (batch[0] in claimed, (batch[0] is loaded) != may_stay))
+        run, question = min(wanted, key=lambda pair: (pair[0] in claimed, (pair[0] is loaded) != may_stay))
         self._stay[worker] = self._stay[worker] + 1 if run is loaded else 0
-        unplanned = self._unplanned(run, category)
-        run.steps += self._task_steps(run, unplanned[: batch_size(len(self.checked[category]) - len(unplanned))])
+        self._least_urgency = 1
+        if question.check == WAIT:
+            self._planned[run].add(f"{WAIT}/{question.category}")
+            run.steps.append(Step(partial(self._time_wait, run, question.category), _TIMING_TOKENS))
+        else:
+            unplanned = self._unplanned(run, suite := question.check or question.category)
+            self._plan_tasks(run, unplanned[: batch_size(len(self.checked[suite]) - len(unplanned))])
         return run
 
     def after_step(self, worker: ServerWorker, run: ModelRun, step: Step) -> None:
@@ -84,32 +101,49 @@ class AdaptivePolicy(Policy):
                 self._resets[run] += 1
                 run.reset_failures(worker)
         run.tokens_per_sec = self.timings[run].speed() or run.tokens_per_sec
-        self._progress.note(worker, run, step, racing=bool(self.race))
+        self._progress.note(worker, run, step, self._race and self._race[1])
 
     def on_loss(self, worker: ServerWorker, error: ServerGone) -> None:
         raise error
 
     def _plan_first_steps(self, run: ModelRun) -> None:
-        for task in (*FORM_TASKS, *itertools.chain(*self.checked.values())):
+        settings = self.settings
+        for task in (*FORM_TASKS * (not settings.verified), *(task for each in self.checked.values() for task in each)):
             if self.runner.recall(run, task, SAMPLING):
                 self._planned[run].add(task.id)
-        latency, top_up = Step(partial(self._time, run), _OTHER_TOKENS), Step(partial(self._top_up, run), 1)
-        if not self.settings.verified:
-            first, rest = self._task_steps(run, FORM_TASKS[:1]), self._task_steps(run, FORM_TASKS[1:])
-            run.steps += [*first, latency, *rest, top_up]
+        timing = Step(partial(self._time, run), _TIMING_TOKENS)
+        if not settings.verified:
+            self._plan_tasks(run, FORM_TASKS[:1])
+            run.steps.append(timing)
+            self._plan_tasks(run, FORM_TASKS)
+            run.steps.append(Step(partial(self._top_up, run), 1))
             return
-        count = None if self.settings.benchmark_exhaustive else FIRST_BATCH
-        # Checked tasks go first, so that their code is graded while the form prompts are answered.
-        checked = [task for category in CATEGORIES for task in self.checked[category][:count]]
-        run.steps += [latency, *self._task_steps(run, [*checked, *FORM_TASKS]), top_up]
+        run.steps.append(timing)
+        for category in (each for each in CATEGORIES if not known_lack(run.model, settings.need(each))):
+            if settings.benchmark_exhaustive:
+                self._plan_tasks(run, self.checked[category])
+                self._plan_tasks(run, self.checked[TOOLS] if settings.need(category).tools else ())
+            elif run.model.named:
+                self._plan_tasks(run, self.checked[category][:BATCH])
 
-    def _task_steps(self, run: ModelRun, tasks: Iterable[Task]) -> list[Step]:
-        new = [task for task in tasks if task.id not in self._planned[run]]
-        self._planned[run].update(task.id for task in new)
-        return [Step(partial(self._ask, run, t), _USUAL_TOKENS.get(t.check["type"], _OTHER_TOKENS), t) for t in new]
+    def _plan_tasks(self, run: ModelRun, tasks: Iterable[Task]) -> None:
+        for task in (task for task in tasks if task.id not in self._planned[run]):
+            self._planned[run].add(task.id)
+            tokens = task.usual_tokens or (_FORM_TOKENS if task in FORM_TASKS else _OTHER_TOKENS)
+            run.steps.append(Step(partial(self._ask, run, task), tokens, task))
 
-    def _unplanned(self, run: ModelRun, category: str) -> list[Task]:
-        return [task for task in self.checked[category] if task.id not in self._planned[run]]
+    def _unplanned(self, run: ModelRun, suite: str) -> list[Task]:
+        return [task for task in self.checked[suite] if task.id not in self._planned[run]]
+
+    def _can_ask(self, run: ModelRun, question: Question) -> bool:
+        if question.check == WAIT:
+            return f"{WAIT}/{question.category}" not in self._planned[run]
+        is_urgent = question.urgency is None or question.urgency > self._least_urgency
+        return is_urgent and bool(self._unplanned(run, question.check or question.category))
+
+    def _seems_disturbed(self, run: ModelRun) -> bool:
+        """A holder that is much slower than it was is timed once more, later and perhaps elsewhere."""
+        return self.settings.verified and 0 < self.timings[run].speed() < SLOWED * self._usual_speeds.get(run.name, 0)
 
     def _ask(self, run: ModelRun, task: Task, worker: ServerWorker) -> bool:
         with self._turn(worker, alone=False):
@@ -118,12 +152,22 @@ class AdaptivePolicy(Policy):
     def _time(self, run: ModelRun, worker: ServerWorker) -> bool:
         timing = self.timings[run]
         with self._turn(worker, self.time_alone):
-            timing.time_latency(self.runner, worker)
-            if timing.screened_out:
-                run.steps.clear()
-            elif self.time_alone:  # one wait for the other worker will do
+            (timing.take_samples if self.settings.verified else timing.greet)(self.runner, worker)
+            if self.time_alone and not self.settings.verified:  # one wait for the other worker will do
                 timing.top_up(self.runner, worker)
-        return timing.screened_out or bool(timing.latencies_ms)
+        for category in CATEGORIES if timing.speed() and not self.settings.benchmark_fresh else ():
+            if seconds := recall_wait(run, self.settings.need(category), timing.speed()):
+                timing.waits[category] = seconds
+        return bool(timing.latencies_ms)
+
+    def _time_again(self, run: ModelRun, worker: ServerWorker) -> bool:
+        first, self.timings[run] = self.timings[run], Timing(run)
+        del self._usual_speeds[run.name]
+        try:
+            self._time(run, worker)
+        finally:
+            self.timings[run] = max(first, self.timings[run], key=lambda each: (bool(each.latencies_ms), each.speed()))
+        return True
 
     def _top_up(self, run: ModelRun, worker: ServerWorker) -> bool:
         if self.timings[run].wants_more():
@@ -131,18 +175,32 @@ class AdaptivePolicy(Policy):
                 self.timings[run].top_up(self.runner, worker)
         return run.is_open_to(worker)
 
+    def _time_wait(self, run: ModelRun, category: str, worker: ServerWorker) -> bool:
+        timing = self.timings[run]
+        with self._turn(worker, self.time_alone):
+            seconds = measure_wait(self.runner, worker, run, self.settings.need(category), timing.speed())
+        if seconds is not None:
+            timing.waits[category] = seconds
+        return seconds is not None
+
     def _measure(self, run: ModelRun) -> Measurement:
         return measure(self.timings[run], self.checked, self.settings)
 
-    def _measurements(self) -> dict[str, Measurement]:
-        """Worked out anew only when a model has come to rest with more answers."""
+    def _questions(self) -> list[Question]:
+        """Worked out anew only when a model has come to rest with more to show."""
         for run, timing in self.timings.items():
-            count = len(run.answers) + len(timing.samples)
-            if run.problem or timing.screened_out:
+            known = len(run.answers), id(timing), len(timing.samples), len(timing.waits)
+            if run.problem:
                 self._measured.pop(run.name, None)
-            elif run.is_at_rest and self._measured.get(run.name, (-1,))[0] != count and timing.speed():
-                self._measured[run.name] = (count, self._measure(run))
-        return {name: measurement for name, (_, measurement) in self._measured.items()}
+            elif run.is_at_rest and timing.speed() and self._measured.get(run.name, [None])[0] != known:
+                self._measured[run.name] = (known, self._measure(run))
+        state = (
+            {name: known for name, (known, _) in self._measured.items()},
+            [bool(run.problem) for run in self.timings],
+        )
+        if not self._race or self._race[0] != state:
+            self._race = state, self._make_race({name: measured for name, (_, measured) in self._measured.items()})
+        return self._race[1].questions
 
     @contextlib.contextmanager
     def _turn(self, worker: ServerWorker, alone: bool) -> Iterator[None]:

@@ -11,6 +11,7 @@ from .._engine.workers import ServerWorker
 from .._text import duration
 from .._types.model import Measurement
 from .._types.task import CATEGORIES
+from .race import Race
 
 _QUIET_SECONDS = 30  # after which a line says that the run is still alive
 
@@ -24,7 +25,7 @@ class Progress:
         self._started = self._last_line = time.monotonic()
         self._seconds_done = 0.0  # in the steps' rough reckoning
 
-    def note(self, worker: ServerWorker, run: ModelRun, step: Step, racing: bool) -> None:
+    def note(self, worker: ServerWorker, run: ModelRun, step: Step, race: Race | None) -> None:
         self._seconds_done += step.tokens / run.tokens_per_sec
         if run not in self._announced and (run.problem or (not run.steps and len(run.working) == 1)):
             self._announced.append(run)
@@ -37,7 +38,7 @@ class Progress:
         pace = (time.monotonic() - self._started) / max(self._seconds_done, 1e-9)
         left = duration(sum(each.seconds_left() for each in self.runs) * min(pace, 2))
         standing = f"failed, {run.problem}" if run.problem else _standing(self.measure(run))
-        close_calls = ", plus close calls" if racing else ""
+        close_calls = ", plus close calls" if race else ""
         self.job.say(f"{heading} {run.name} on {worker.url}: {standing}; about {left} left{close_calls}")
 
 
@@ -48,7 +49,7 @@ def _standing(measured: Measurement) -> str:
         return f"{parts[0]}, too slow to be worth more"
     for category in CATEGORIES:
         tally = measured.tally(category)
-        if measured.outcomes[category]:
+        if tally.asked:
             parts.append(f"{category} {tally.passed}/{tally.asked}")
         elif tally.form is not None:
             parts.append(f"{category} {tally.form:.2f}")

@@ -1,147 +1,183 @@
-"""A decision in words: why each slot went as it did, and why a model got none."""
+"""A decision in words: why each slot went as it did."""
 
 from __future__ import annotations
 
-import json
-import math
-from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from urllib.parse import urlsplit
 
 import numpy as np
 
-from .._servers.names import answers_to
-from .._types.codec import encode
 from .._types.layout import EMPTY, NODES, SLOTS, instance_of
-from .._types.selection import SlotDecision
-from .._types.task import CATEGORIES
-from .composite import MARGIN
-from .loss import confidence
-from .selector import NOBODY, SLOT_CATEGORY, Allocation, SlotSelector
+from .._types.selection import SlotDecision, Wait
+from .candidates import NOBODY, SLOT_CATEGORY, Fixed
+from .composite import MARGIN, NEAR_THRESHOLD
+from .loss import deserves_slot
+from .race import Race
+from .vacancy import why_empty
 
-_LEEWAY = 0.85  # under a missed figure, since the next run measures it a little differently
+USUAL_PROMPT_TOKENS = 4000
+_SAME_SPEED = 0.05
 
 
-def explain_slots(selector: SlotSelector, decision: Allocation, scenarios: Allocation) -> list[SlotDecision]:
+def explain_slots(race: Race) -> list[SlotDecision]:
     """One entry for each slot, in the order of the slot table."""
-    entries = []
-    for position, slot in enumerate(SLOTS):
-        url = urlsplit(instance_of(slot, selector.instances).url)
-        node = f"Node {NODES[slot.instance]}" if len(selector.instances) > 1 else "One instance"
+    return [_Slot(race, position).explain() for position in range(len(SLOTS))]
+
+
+class _Slot:
+    def __init__(self, race: Race, position: int) -> None:
+        self.race, self.position, self.candidates = race, position, race.candidates
+        self.slot, self.kind, self.chosen = SLOTS[position], SLOT_CATEGORY[position], race.decision.holder[0, position]
+        self.quality, self.composites = race.decision.quality[0, :, self.kind], race.decision.composite[0, :, self.kind]
+        self.settings, self.names = race.candidates.settings, race.candidates.names
+
+    def explain(self) -> SlotDecision:
+        entry = self._entry()
+        if fixed := self.candidates.fixed.get(self.position):
+            return self._explain_fixed(entry, fixed)
+        rivals, room_gb = self._rivals(), self._room_gb()
+        fitting = [row for row in rivals if self.candidates.needs_gb[self.position, row] <= room_gb]
+        bar = -np.inf if self.chosen == NOBODY else self.composites[self.chosen]
+        too_big = next((row for row in rivals if row not in fitting and self.composites[row] > bar), None)
+        crowded_out = "" if too_big is None else (
+            f"{self.names[too_big]} would have had this slot, but needs "
+            f"{self.candidates.needs_gb[self.position, too_big]:.1f} GB of memory where {room_gb:.1f} GB are left."
+        )  # fmt: skip
+        if self.chosen == NOBODY:
+            reason = f"{crowded_out} {why_empty(self.race, self.position, room_gb, bool(crowded_out))}"
+            return replace(entry, memory_decided=bool(crowded_out), reason=reason.strip())
+
+        runner_up = fitting[0] if fitting else None
+        sure = float(deserves_slot(self.race.decision, self.race.scenarios, self.position).mean())
+        stand_in = bool(self.race.decision.category[0, self.chosen] != self.kind)
+        near = bool(self.quality[self.chosen] < self.settings.benchmark_thresholds.min_quality_score + NEAR_THRESHOLD)
+        sentences = (
+            f"A stand-in: no {self.slot.category} model is left." if stand_in else "",
+            f"{self._figures(self.chosen)}; {self._alone() if runner_up is None else self._against(runner_up)}.",
+            "That is near min_quality_score." if near and self.settings.verified else "",
+            self._against_quantizations(),
+            crowded_out,
+        )
+        return replace(
+            entry,
+            confidence=None if self._unmeasured_rivals() else round(sure, 2),
+            runner_up=None if runner_up is None else self.names[runner_up],
+            stand_in=stand_in,
+            too_close=runner_up is not None and bool(abs(bar - self.composites[runner_up]) <= MARGIN or sure < 2 / 3),
+            memory_decided=bool(crowded_out),
+            near_threshold=near and self.settings.verified,
+            reason=" ".join(filter(None, sentences)),
+        )
+
+    def _entry(self) -> SlotDecision:
+        slot, instances = self.slot, self.candidates.conditions.instances
+        url = urlsplit(instance_of(slot, instances).url)
+        node = f"Node {NODES[slot.instance]}" if len(instances) > 1 else "One instance"
         socket = f"{node} (port {url.port})" if url.port else f"{node} ({url.hostname})"
         entry = SlotDecision(slot.number, slot.key, slot.category, slot.role, socket, EMPTY)
-        entries.append(_explain(entry, selector, decision, scenarios, position))
-    return entries
+        if self.chosen == NOBODY:
+            return entry
+        composite, context = self.composites[self.chosen], self.settings.need(slot.category).served_context
+        trained = self.candidates.measured[self.chosen].model.trained_context
+        return replace(
+            entry,
+            model=self.names[self.chosen],
+            composite=None if np.isnan(composite) else round(float(composite), 3),
+            memory_gb=round(float(self.candidates.needs_gb[self.position, self.chosen]), 1),
+            context=context and min(context, trained or context),
+            wait=self._wait(),
+        )
 
+    def _wait(self) -> Wait | None:
+        measured = self.candidates.measured[self.chosen]
+        tokens = self.settings.need(self.slot.category).prompt_tokens or USUAL_PROMPT_TOKENS
+        if seconds := measured.waits.get(self.slot.category):
+            return Wait(tokens, seconds, measured=True)
+        pace = measured.speed.prompt_tok_per_sec
+        return Wait(tokens, round(tokens / pace, 1), measured=False) if pace else None
 
-def _explain(
-    entry: SlotDecision, selector: SlotSelector, decision: Allocation, scenarios: Allocation, position: int
-) -> SlotDecision:
-    kind, chosen = SLOT_CATEGORY[position], decision.holder[0, position]
-    composites = decision.composite[0, :, kind]
-    rivals = _rivals(decision, position)
-    earlier = [at for at in _earlier(position) if decision.holder[0, at] != NOBODY]
-    room_gb = selector.memory_gb[kind] - sum(selector.needs_gb[at, decision.holder[0, at]] for at in earlier)
-    fitting = [rival for rival in rivals if selector.needs_gb[position, rival] <= room_gb]
-    bar = -math.inf if chosen == NOBODY else composites[chosen]
-    too_big = next((rival for rival in rivals if rival not in fitting and composites[rival] > bar), None)
-    crowded_out = "" if too_big is None else (
-        f"{selector.names[too_big]} would have had this slot, but needs "
-        f"{selector.needs_gb[position, too_big]:.1f} GB of memory where {room_gb:.1f} GB are left."
-    )  # fmt: skip
-    if chosen == NOBODY:
-        reason = crowded_out or f"No further model is eligible for {CATEGORIES[kind]}."
-        return replace(entry, memory_decided=bool(crowded_out), reason=reason)
+    def _explain_fixed(self, entry: SlotDecision, fixed: Fixed) -> SlotDecision:
+        if not fixed.kept_because:
+            verb = "Kept empty" if fixed.name == EMPTY else "Pinned"
+            return replace(entry, model=fixed.name, pinned=True, reason=f"{verb} by slot{self.slot.number}_model.")
+        if fixed.name == EMPTY:
+            return replace(entry, reason=f"Left empty, since {fixed.kept_because}.")
+        figures = "" if entry.composite is None else f" On its earlier figures: {self._figures(self.chosen)}."
+        reason = f"Keeps its slot, since this run could not judge it: {fixed.kept_because}.{figures}"
+        return replace(entry, kept_because=fixed.kept_because, reason=reason)
 
-    stand_in = bool(decision.category[0, chosen] != kind)
-    sure = confidence(decision, scenarios, position)
-    lead = composites[chosen] - composites[fitting[0]] if fitting else math.inf
-    too_close = bool(abs(lead) <= MARGIN or (fitting and sure < 2 / 3))
-    if not fitting:
-        reason = "The last eligible model." if earlier else "The only eligible model."
-    elif lead >= 0:
-        reason = f"{lead:.3f} ahead of {selector.names[fitting[0]]}."
-    elif selector.holds[position, chosen] and lead >= -MARGIN:
-        reason = f"Keeps its slot: {selector.names[fitting[0]]} is only {-lead:.3f} ahead."
-    else:
-        reason = f"Expected to end ahead of {selector.names[fitting[0]]}, whose lead of {-lead:.3f} rests on few tasks."
-    standing = f"A stand-in: no {CATEGORIES[kind]} model is left." if stand_in else ""
-    return replace(
-        entry,
-        model=selector.names[chosen],
-        composite=round(float(composites[chosen]), 3),
-        memory_gb=round(float(selector.needs_gb[position, chosen]), 1),
-        confidence=round(sure, 2),
-        runner_up=selector.names[fitting[0]] if fitting else None,
-        stand_in=stand_in,
-        too_close=too_close,
-        memory_decided=bool(crowded_out),
-        reason=" ".join(filter(None, (standing, reason, crowded_out))),
-    )
+    def _rivals(self) -> list[int]:
+        """The eligible models that hold no slot, best first. A stand-in is no rival of a model of the category."""
+        decision, holders = self.race.decision, self.race.decision.holder[0]
+        native = decision.category[0] == self.kind
+        allowed = decision.eligible[0, :, self.kind] & ~self.candidates.same_base[holders[holders != NOBODY]].any(
+            axis=0
+        )
+        if self.chosen != NOBODY and native[self.chosen]:
+            allowed &= native
+        return sorted(map(int, np.flatnonzero(allowed)), key=lambda row: -self.composites[row])
 
+    def _room_gb(self) -> float:
+        """What was left of its instance's memory when its turn came. An empty slot's turn comes last."""
+        budgets, holders = self.candidates.budgets, self.race.decision.holder[0]
+        instance = budgets.instance[self.position]
+        before = (
+            at
+            for at, slot in enumerate(SLOTS)
+            if at in self.candidates.fixed or slot.priority < self.slot.priority or self.chosen == NOBODY
+        )
+        filled = (at for at in before if budgets.instance[at] == instance and holders[at] != NOBODY)
+        return max(budgets.memory_gb[instance] - sum(self.candidates.needs_gb[at, holders[at]] for at in filled), 0)
 
-def _earlier(position: int) -> list[int]:
-    return [at for at in range(position) if SLOT_CATEGORY[at] == SLOT_CATEGORY[position]]
+    def _figures(self, row: int) -> str:
+        return f"{self._quality(row)}{' right' * self.settings.verified} at {self.candidates.speed[row]:.3g} tok/s"
 
+    def _quality(self, row: int) -> str:
+        return f"{self.quality[row]:.0%}" if self.settings.verified else f"{self.quality[row]:.2f} for form"
 
-def _rivals(decision: Allocation, position: int) -> list[int]:
-    """The models that could have had the slot instead, best first."""
-    kind, holders = SLOT_CATEGORY[position], decision.holder[0]
-    chosen, native = holders[position], decision.category[0] == kind
-    if chosen != NOBODY and native[chosen]:
-        allowed, taken = native, holders[[*_earlier(position), position]]
-    else:
-        later = [at for at in range(position + 1, len(SLOTS)) if SLOT_CATEGORY[at] == kind]
-        allowed, taken = True, np.delete(holders, later)
-    rivals = [int(row) for row in np.flatnonzero(decision.eligible[0, :, kind] & allowed) if row not in taken]
-    return sorted(rivals, key=lambda row: -decision.composite[0, row, kind])
+    def _alone(self) -> str:
+        if unmeasured := self._unmeasured_rivals():
+            return f"it was not compared with {', '.join(unmeasured[:3])}{' and others' * (len(unmeasured) > 3)}"
+        return "no model without a slot comes near it"
 
+    def _against(self, rival: int) -> str:
+        name, lead = self.names[rival], self.composites[self.chosen] - self.composites[rival]
+        if lead < 0:
+            held = self.candidates.holds[self.position, self.chosen]
+            return f"it keeps its slot, since {name} is only {-lead:.3f} ahead" if held else (
+                f"{name} is {-lead:.3f} ahead, but would leave no room for another slot"
+            )  # fmt: skip
+        return f"the runner-up, {name}, {self._comparison(rival)}"
 
-def slot_warnings(selector: SlotSelector, decisions: Sequence[SlotDecision]) -> list[str]:
-    least = selector.settings.benchmark_thresholds.min_composite_score
-    warnings = []
-    for entry in decisions:
-        if entry.composite is not None and entry.composite < least:
-            warnings.append(
-                f"{entry.model} holds slot {entry.slot} with a composite of {entry.composite:.3f}, "
-                f"below min_composite_score ({least:g})."
-            )
-        if entry.memory_decided:
-            warnings.append(f"Memory decided slot {entry.slot}. {entry.reason}")
-    for name in selector.settings.model_category_overrides:
-        if not any(answers_to(model, name) for model in selector.models):
-            warnings.append(f"model_category_overrides names {name}, which is not among the measured models.")
-    return warnings
+    def _comparison(self, other: int) -> str:
+        speed, ratio = self.candidates.speed[other], self.candidates.speed[other] / self.candidates.speed[self.chosen]
+        worse, gets = self.quality[other] < self.quality[self.chosen], f"gets {self._quality(other)}"
+        if ratio < 1 - _SAME_SPEED:
+            return f"{gets} {'and' if worse else 'but'} is slower, at {speed:.3g} tok/s"
+        if worse:
+            return f"is {'faster' if ratio > 1 + _SAME_SPEED else 'as fast'} but {gets}"
+        return f"{gets} at {speed:.3g} tok/s, and starts to answer in {self.candidates.latency[other]:.0f} ms"
 
+    def _against_quantizations(self) -> str:
+        twins = [int(row) for row in np.flatnonzero(self.candidates.same_base[self.chosen]) if row != self.chosen]
+        verdicts = "; ".join(f"{self.names[row]} {self._why_twin_lost(row)}" for row in twins)
+        return verdicts and f"It has the one slot of its base model: {verdicts}."
 
-def why_ineligible(selector: SlotSelector, decision: Allocation, row: int) -> str:
-    thresholds, kind = selector.settings.benchmark_thresholds, decision.category[0, row]
-    if not selector.fast_enough[row]:
-        return f"{selector.speed[row]:g} tok/s is below min_tokens_per_sec ({thresholds.min_tokens_per_sec:g})"
-    if math.isnan(decision.composite[0, row, kind]):
-        return f"its {CATEGORIES[kind]} composite was not measured"
-    quality = decision.quality[0, row, kind]
-    return f"{CATEGORIES[kind]} quality {quality:.3f} is below min_quality_score ({thresholds.min_quality_score:g})"
+    def _why_twin_lost(self, row: int) -> str:
+        speed, tally = self.candidates.speed[row], self.candidates.measured[row].tally(self.slot.category)
+        if lack := self.candidates.lacks[row, self.kind]:
+            return lack
+        if np.isnan(self.quality[row]):
+            return f"runs at {speed:.3g} tok/s" if speed else "could not be measured"
+        if self.quality[row] > self.quality[self.chosen] and tally.asked and speed < self.candidates.speed[self.chosen]:
+            return f"is slower, at {speed:.3g} tok/s, and its {tally.passed} of {tally.asked} do not make up for that"
+        return self._comparison(row)
 
-
-def why_nobody_is_eligible(selector: SlotSelector, decision: Allocation, left_out: Mapping[str, str]) -> str:
-    """Names the nearest miss, and the -e that would admit it."""
-    if decision.eligible.any():
-        return "No eligible model fits its node's memory. See ollama_instance_memory_gb and num_ctx in models_aliases."
-    thresholds = encode(selector.settings.benchmark_thresholds)
-    misses = []
-    for row, name in enumerate(selector.names):
-        reached = {
-            "min_tokens_per_sec": selector.speed[row],
-            "min_quality_score": np.fmax.reduce(decision.quality[0, row]),
-        }
-        if short := {key: value for key, value in reached.items() if value < thresholds[key]}:
-            misses.append((sum(1 - value / thresholds[key] for key, value in short.items()), name, short))
-    if not misses:
-        causes = "".join(f" {name}: {reason}." for name, reason in list(left_out.items())[:3])
-        return f"No model is eligible, because none was fully measured.{causes}"
-    _, name, short = min(misses, key=lambda miss: miss[0])
-    figures = " and ".join(f"{value:.3g} where {key} is {thresholds[key]:g}" for key, value in short.items())
-    admitting = {**thresholds, **{key: math.floor(value * _LEEWAY * 100) / 100 for key, value in short.items()}}
-    override = json.dumps({"benchmark_thresholds": admitting})
-    return f"No model is eligible. The nearest miss is {name}, with {figures}. To admit it, add: -e '{override}'"
+    def _unmeasured_rivals(self) -> list[str]:
+        rows = map(self.candidates.row_of, self.candidates.conditions.unmeasured)
+        unseated = (row for row in rows if row not in self.race.decision.holder[0])
+        return [
+            self.names[row]
+            for row in unseated
+            if not (self.candidates.speed[row] or self.candidates.lacks[row, self.kind])
+        ]

@@ -2,38 +2,37 @@
 
 from __future__ import annotations
 
+import json
 import math
 from collections.abc import Mapping
-from dataclasses import replace
+from dataclasses import asdict, replace
 
 import numpy as np
 
 from .._errors import InputError
 from .._types.codec import decode, encode
+from .._types.layout import EMPTY
 from .._types.records import BenchmarkRun
-from .._types.selection import InstanceSummary, Metrics, Rank, Score, Scored, Selection
-from .._types.settings import Settings
+from .._types.selection import Alternative, InstanceSummary, Metrics, Rank, Score, Scored, Selection
+from .._types.settings import Settings, Weights
 from .._types.task import CATEGORIES
+from .bad_day import why_not_adopted
+from .candidates import NO_SANDBOX, Conditions
 from .composite import latency_score, pass_interval, speed_score
-from .forecast import forecast_shares
-from .loss import expected_loss
-from .reasons import explain_slots, slot_warnings, why_ineligible, why_nobody_is_eligible
-from .selector import Allocation, SlotSelector
+from .notes import notes_on
+from .race import Race
+from .reasons import explain_slots
+from .vacancy import why_ineligible, why_nobody_is_eligible
+
+_OTHER_WEIGHTS = {"Quality first": Weights(0.8, 0.1, 0.1), "Speed first": Weights(0.2, 0.5, 0.3)}
 
 
 def score(run: BenchmarkRun, settings: Settings) -> Scored:
-    """With a `failure` or `needs_full_run`, the selection must not replace the previous one."""
     if settings.benchmark_profile != run.basis.profile:
         raise InputError(f"This run was measured for {run.basis.profile}, and cannot be scored otherwise.")
-    selector = SlotSelector(run.models, settings, run.instances, run.holders)
-    measured = selector.decide()
-    scenarios = selector.decide(forecast_shares(selector, run.task_counts))
-    # Where the race did not end, a lucky few answers must not outrank many good ones.
-    unsettled = bool(selector.names) and bool((expected_loss(selector, measured, scenarios) > 1).any())
-    decision = selector.decide(ranked_by=scenarios.composite.mean(axis=0, keepdims=True)) if unsettled else measured
-
-    metrics = {name: _metrics(selector, decision, row) for row, name in enumerate(selector.names)}
-    decisions = explain_slots(selector, decision, scenarios)
+    race = Race(run.models, Conditions.of(run, settings), hopeful=False)
+    metrics = {name: _metrics(race, race.candidates.row_of(name)) for name in sorted(run.models)}
+    decisions = explain_slots(race)
     selection = replace(
         decode(Selection, {entry.key: entry.model for entry in decisions}),
         generated=run.started,
@@ -41,28 +40,37 @@ def score(run: BenchmarkRun, settings: Settings) -> Scored:
         basis=run.basis,
         instances=[decode(InstanceSummary, encode(instance)) for instance in run.instances],
         decisions=decisions,
+        alternatives=[_alternative(run, settings, *each) for each in _OTHER_WEIGHTS.items()],
         coding_ranking=_ranking(metrics, "coding"),
         general_ranking=_ranking(metrics, "general"),
         all_metrics=metrics,
         left_out=run.left_out,
     )
-    warnings = [*run.warnings, *slot_warnings(selector, decisions)]
-    if unsettled:
-        warnings.append(
-            "Some slots are still in doubt, so models were ranked by the composite to expect once all tasks are "
-            "answered. Run again to settle them: no stored reply is asked for twice."
-        )
-    nobody = "" if (decision.holder >= 0).any() else why_nobody_is_eligible(selector, decision, run.left_out)
-    needs_full_run = (
+    failure = run.failure
+    if not (failure or run.incomparable):
+        failure = "" if settings.benchmark_adopt == "always" else why_not_adopted(run, race)
+        judged = (entry.model != EMPTY and (entry.kept_because in ("", NO_SANDBOX)) for entry in decisions)
+        if not (failure or any(judged) or all(entry.pinned for entry in decisions)):
+            failure = why_nobody_is_eligible(race, run.left_out)
+    needs_full_run = run.incomparable and (
         f"A full run is needed: the previous figures of {', '.join(run.incomparable)} come from another profile, "
         "suite, token limit, grader or Ollama version, and cannot be ranked with these. Run without benchmark_models."
     )
-    failure = run.failure or ("" if run.incomparable else nobody)
-    return Scored(selection, warnings, failure, needs_full_run if run.incomparable else "")
+    awaits_approval = settings.benchmark_adopt == "never" and not (failure or needs_full_run)
+    notes = [*run.warnings, *notes_on(run, race, decisions)]
+    return Scored(selection, notes, failure, needs_full_run or "", awaits_approval)
 
 
-def _metrics(selector: SlotSelector, decision: Allocation, row: int) -> Metrics:
-    measured, kind = selector.measured[row], decision.category[0, row]
+def _alternative(run: BenchmarkRun, settings: Settings, title: str, weights: Weights) -> Alternative:
+    race = Race(run.models, Conditions.of(run, replace(settings, benchmark_weights=weights)), hopeful=True)
+    holders = {entry.key: entry.model for entry in explain_slots(race)}
+    option = f"-e '{json.dumps({'benchmark_weights': asdict(weights)})}'"
+    return Alternative(title + ", on the tasks asked so far" * bool(race.questions), option, holders)
+
+
+def _metrics(race: Race, row: int) -> Metrics:
+    candidates, decision = race.candidates, race.decision
+    measured, kind = candidates.measured[row], decision.category[0, row]
     eligible = bool(decision.eligible[0, row, kind] or row in decision.holder[0])
 
     def score_in(category: str) -> Score:
@@ -74,9 +82,9 @@ def _metrics(selector: SlotSelector, decision: Allocation, row: int) -> Metrics:
         **vars(measured),
         category=CATEGORIES[kind],
         eligible=eligible,
-        ineligible_because="" if eligible else why_ineligible(selector, decision, row),
-        toks_norm=_figure(speed_score(selector.speed[row], selector.settings.benchmark_toks_norm_ceiling)),
-        latency_score=_figure(latency_score(selector.latency[row])),
+        ineligible_because="" if eligible else why_ineligible(race, row),
+        toks_norm=_figure(speed_score(candidates.speed[row], candidates.settings.benchmark_toks_norm_ceiling)),
+        latency_score=_figure(latency_score(candidates.latency[row])),
         coding_score=score_in("coding"),
         general_score=score_in("general"),
     )

@@ -1,4 +1,4 @@
-"""The rules that give measured models their categories and slots.
+"""The rules that give models their categories and slots.
 
 The rules work on many scenarios at once, so the same code makes the decision (one scenario: what was measured) and
 says how sure it is (hundreds: what the remaining tasks might show). Axes are scenario, model, category.
@@ -6,113 +6,136 @@ says how sure it is (hundreds: what the remaining tasks might show). Axes are sc
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
 
-from .._servers.names import answers_to
-from .._servers.sizes import memory_needed_gb
-from .._types.layout import BY_PRIORITY, SLOTS, Slot, instance_of
-from .._types.model import Measurement, ModelInfo, Tally
-from .._types.selection import InstanceSummary
-from .._types.settings import Settings
+from .._types.layout import BY_PRIORITY, EMPTY, SLOTS
 from .._types.task import CATEGORIES
-from .composite import MARGIN, composite, verified_quality
+from .candidates import EPSILON, NOBODY, SLOT_CATEGORY, Candidates
+from .composite import MARGIN, NEAR_THRESHOLD, composite
 
-NOBODY = -1
-CODING = CATEGORIES.index("coding")
-GENERAL = CATEGORIES.index("general")
-SLOT_CATEGORY = np.array([CATEGORIES.index(slot.category) for slot in SLOTS])
+CODING, GENERAL = CATEGORIES.index("coding"), CATEGORIES.index("general")
+BROKEN = 0.15  # a quantization that is this much less often right than another is no near tie
 
-_EPSILON = 1e-9  # a figure that is exactly at a threshold meets it
+_FIRST_SLOTS = [SLOTS.index(next(s for s in BY_PRIORITY if s.category == category)) for category in CATEGORIES]
 
 
 class Allocation(NamedTuple):
     quality: np.ndarray  # NaN where it was not measured
     composite: np.ndarray
+    good_enough: np.ndarray  # its quality counts as meeting the threshold
     eligible: np.ndarray
     category: np.ndarray  # scenario, model
     holder: np.ndarray  # scenario, slot in the order of SLOTS: a model's index or NOBODY
 
 
 class SlotSelector:
-    """`holders` is slot key to the present holder."""
+    """With `hopeful`, a check of a need that is still open counts as passed."""
+
+    def __init__(self, candidates: Candidates, hopeful: bool) -> None:
+        self.candidates, self.settings = candidates, candidates.settings
+        self._least = self.settings.benchmark_thresholds.min_quality_score
+        timed = candidates.fast_enough & ~np.isnan(candidates.latency)
+        self.able = timed[:, None] & (candidates.lacks == "") & (hopeful | (candidates.open_checks == ""))
+        self._twins = candidates.same_base & ~np.eye(len(candidates.names), dtype=bool)
+
+    def decide(self, quality: np.ndarray, error: np.ndarray) -> Allocation:
+        """`error` is that of `quality`. A quantization yields to a faster one unless it is clearly better."""
+        candidates = self.candidates
+        pace = composite(0, candidates.speed, candidates.latency, self.settings) + MARGIN * candidates.holds.any(axis=0)
+        size_gb, holds = candidates.needs_gb[0], candidates.holds.any(axis=0)
+        faster = (pace > pace[:, None]) & ((size_gb <= size_gb[:, None]) | holds)  # and sure to fit in its place
+        slack = 2 * np.hypot(error[:, None], error[None])
+        return self._allocate(quality[None], quality[None] >= self._least - EPSILON, faster, slack)
+
+    def review(self, decision: Allocation, qualities: np.ndarray) -> Allocation:
+        """The outcome of each scenario, in which every near tie goes as it did in the decision."""
+        near = np.abs(qualities - self._least) <= NEAR_THRESHOLD + EPSILON
+        good_enough = np.where(near, decision.good_enough, qualities >= self._least)
+        same_base = self.candidates.same_base
+        seated = same_base & np.isin(np.arange(len(same_base)), decision.holder)
+        return self._allocate(qualities, good_enough, seated, np.full(seated.shape, BROKEN))
+
+    def _allocate(
+        self, quality: np.ndarray, good_enough: np.ndarray, preferred: np.ndarray, slack: np.ndarray
+    ) -> Allocation:
+        """A model yields to a quantization of itself that is `preferred`, unless it leads by more than `slack`."""
+        candidates = self.candidates
+        composites = composite(quality, candidates.speed[:, None], candidates.latency[:, None], self.settings)
+        eligible = good_enough & self.able
+        lead = composites[..., CODING] - composites[..., GENERAL]
+        codes = (lead >= self.settings.benchmark_coding_threshold - EPSILON) | candidates.named_coder
+        category = np.where(candidates.override == NOBODY, np.where(codes, CODING, GENERAL), candidates.override)
+
+        contends = eligible.copy()
+        for row, twin in np.argwhere(self._twins & preferred):
+            contends[:, row] &= ~(eligible[:, twin] & (quality[:, row] - quality[:, twin] <= slack[row, twin]))
+        holder = _Filling(candidates, composites, contends, category).fill()
+        return Allocation(quality, composites, good_enough, eligible, category, holder)
+
+
+class _Filling:
+    """Each category's models take its slots, best first; then any eligible model may stand in."""
 
     def __init__(
-        self,
-        models: Mapping[str, Measurement],
-        settings: Settings,
-        instances: Sequence[InstanceSummary],
-        holders: Mapping[str, str],
+        self, candidates: Candidates, composites: np.ndarray, eligible: np.ndarray, category: np.ndarray
     ) -> None:
-        self.names = sorted(models)
-        self.measured = [models[name] for name in self.names]
-        self.models = [each.model for each in self.measured]
-        self.settings, self.instances, self.verified = settings, instances, settings.verified
-        memory_gb = {slot.category: instance_of(slot, instances).memory_gb for slot in SLOTS}
-        self.memory_gb = np.array([memory_gb[category] or np.inf for category in CATEGORIES], float)
-        self.speed = np.array([each.speed.avg_tok_per_sec for each in self.measured], float)
-        self.latency = np.array([each.speed.latency_ms for each in self.measured], float)
-        self.form = self._by_category(lambda tally: tally.form)
-        self.passed = self._by_category(lambda tally: tally.passed)
-        self.asked = self._by_category(lambda tally: tally.asked)
-        self.share = self.passed / np.where(self.asked, self.asked, np.nan)
-        self.fast_enough = self.speed >= settings.benchmark_thresholds.min_tokens_per_sec - _EPSILON
-        self.needs_gb = np.array([[self._need(each, slot) for each in self.measured] for slot in SLOTS])
-        self.holds = np.array([[answers_to(m, holders.get(s.key, "")) for m in self.models] for s in SLOTS], bool)
-        self._override = np.array([self._overridden(model) for model in self.models], int)
-        patterns = [pattern.lower() for pattern in settings.benchmark_coding_patterns]
-        self._named_coder = np.array([any(part in name.lower() for part in patterns) for name in self.names], bool)
+        self.candidates, self.composites, self.eligible, self.category = candidates, composites, eligible, category
+        self.instance, count = candidates.budgets.instance, len(composites)
+        self.holder = np.full((count, len(SLOTS)), NOBODY)
+        self.free = np.ones(category.shape, bool)
+        self.room_gb = np.tile(candidates.budgets.memory_gb, (count, 1))
+        self.places = np.tile(candidates.budgets.places, (count, 1))
 
-    def decide(self, shares: np.ndarray | None = None, ranked_by: np.ndarray | None = None) -> Allocation:
-        """The outcome of each scenario of pass `shares`; by default of the measured ones, ranked by composite."""
-        shares = self.share[None] if shares is None else shares
-        quality = verified_quality(self.form, shares) if self.verified else np.broadcast_to(self.form, shares.shape)
-        ceiling = self.settings.benchmark_toks_norm_ceiling
-        composites = composite(quality, self.speed[:, None], self.latency[:, None], ceiling)
-        good_enough = quality >= self.settings.benchmark_thresholds.min_quality_score - _EPSILON
-        eligible = good_enough & self.fast_enough[:, None] & ~np.isnan(composites)
+    def fill(self) -> np.ndarray:
+        everywhere = np.arange(len(self.holder))
+        for position, fixed in self.candidates.fixed.items():
+            if fixed.row != NOBODY:
+                self._seat(position, everywhere, np.full(len(everywhere), fixed.row))
+            elif fixed.name != EMPTY:
+                self.places[:, self.instance[position]] -= 1
+        for position, stand_ins in self._turns() if self.candidates.names else ():
+            kind = SLOT_CATEGORY[position]
+            allowed = self._allowed(position, stand_ins)
+            if position in _FIRST_SLOTS:
+                allowed = self._leaving_room(position, allowed)
+            merit = self.composites[..., kind] + (MARGIN + EPSILON) * self.candidates.holds[position]
+            filled = everywhere[allowed.any(axis=1)]
+            self._seat(position, filled, np.where(allowed[filled], merit[filled], -np.inf).argmax(axis=1))
+        return self.holder
 
-        lead = composites[..., CODING] - composites[..., GENERAL]
-        codes = (lead >= self.settings.benchmark_coding_threshold - _EPSILON) | self._named_coder
-        category = np.where(self._override == NOBODY, np.where(codes, CODING, GENERAL), self._override)
-        holder = self._fill(composites if ranked_by is None else ranked_by, eligible, category)
-        return Allocation(quality, composites, eligible, category, holder)
+    def _turns(self) -> Iterator[tuple[int, bool]]:
+        """Where categories share an instance, each gets its first slot before any gets a second."""
+        positions = [at for at in map(SLOTS.index, BY_PRIORITY) if at not in self.candidates.fixed]
+        shared = len(set(self.instance)) < len(CATEGORIES)
+        first = [at for at in positions if shared and at in _FIRST_SLOTS]
+        for group in (first, [at for at in positions if at not in first]):
+            yield from ((at, stand_ins) for stand_ins in (False, True) for at in group)
 
-    def _fill(self, composites: np.ndarray, eligible: np.ndarray, category: np.ndarray) -> np.ndarray:
-        """Each category's models take its slots, best first; then any eligible model may stand in."""
-        scenarios = np.arange(len(composites))
-        holder = np.full((len(scenarios), len(SLOTS)), NOBODY)
-        free = np.ones(category.shape, bool)
-        room_gb = np.tile(self.memory_gb, (len(scenarios), 1))
-        for stand_ins in (False, True) if self.names else ():
-            for position in map(SLOTS.index, BY_PRIORITY):
-                kind, needs_gb = SLOT_CATEGORY[position], self.needs_gb[position]
-                allowed = free & eligible[..., kind] & (needs_gb <= room_gb[:, kind, None] + _EPSILON)
-                allowed &= (holder[:, position, None] == NOBODY) & (stand_ins | (category == kind))
-                merit = composites[..., kind] + (MARGIN + _EPSILON) * self.holds[position]
-                filled = scenarios[allowed.any(axis=1)]
-                best = np.where(allowed, merit, -np.inf).argmax(axis=1)[filled]
-                holder[filled, position] = best
-                free[filled, best] = False
-                room_gb[filled, kind] -= needs_gb[best]
-        return holder
+    def _allowed(self, position: int, stand_ins: bool) -> np.ndarray:
+        kind, at = SLOT_CATEGORY[position], self.instance[position]
+        is_open = (self.holder[:, position] == NOBODY) & (self.places[:, at] > 0)
+        allowed = self.free & self.eligible[..., kind] & is_open[:, None]
+        allowed &= self.candidates.needs_gb[position] <= self.room_gb[:, at, None] + EPSILON
+        return allowed if stand_ins else allowed & (self.category == kind)
 
-    def _by_category(self, figure: Callable[[Tally], float | None]) -> np.ndarray:
-        rows = [[figure(each.tally(category)) for category in CATEGORIES] for each in self.measured]
-        return np.array(rows, float).reshape(-1, len(CATEGORIES))
+    def _leaving_room(self, position: int, allowed: np.ndarray) -> np.ndarray:
+        """Of those allowed, the ones beside which another category's first slot can still be filled, if any."""
+        at, needs_gb = self.instance[position], self.candidates.needs_gb
+        for other in _FIRST_SLOTS:
+            if other != position and self.instance[other] == at and other not in self.candidates.fixed:
+                natives, anyone = self._allowed(other, False), self._allowed(other, True)
+                partners = np.where(natives.any(axis=1, keepdims=True), natives, anyone)
+                partners = partners[:, None] & ~self.candidates.same_base  # scenario, model, partner
+                least_gb = np.where(partners, needs_gb[other], np.inf).min(axis=2)
+                modest = allowed & (needs_gb[position] + least_gb <= self.room_gb[:, at, None] + EPSILON)
+                allowed = np.where(modest.any(axis=1, keepdims=True), modest, allowed)
+        return allowed
 
-    def _overridden(self, model: ModelInfo) -> int:
-        overrides = self.settings.model_category_overrides.items()
-        return next((CATEGORIES.index(category) for name, category in overrides if answers_to(model, name)), NOBODY)
-
-    def _need(self, measured: Measurement, slot: Slot) -> float:
-        """Memory in this slot, at the largest context that an alias would serve it with."""
-        contexts = [
-            alias.num_ctx or 0
-            for alias in self.settings.models_aliases
-            if alias.slot == slot.number or (alias.model and answers_to(measured.model, alias.model))
-        ]
-        instance = instance_of(slot, self.instances)
-        return memory_needed_gb(measured.model, instance, max(contexts, default=None), measured.footprint)
+    def _seat(self, position: int, scenarios: np.ndarray, rows: np.ndarray) -> None:
+        self.holder[scenarios, position] = rows
+        self.free[scenarios] &= ~self.candidates.same_base[rows]
+        self.room_gb[scenarios, self.instance[position]] -= self.candidates.needs_gb[position, rows]
+        self.places[scenarios, self.instance[position]] -= 1

@@ -113,4 +113,12 @@ class Measurement:
         return getattr(self, category)
 
 
+@dataclass
+class Unmeasured:
+    """An installed model that a run could not judge, through no fault that it showed."""
+
+    model: ModelInfo
+    reason: str
+
+
 PASS, FAIL, OPEN = "1", "0", "-"

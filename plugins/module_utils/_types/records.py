@@ -8,7 +8,7 @@ from typing import Optional
 from .._errors import InputError
 from .codec import INLINE, Json, inline, stored_as
 from .host import Host
-from .model import Measurement
+from .model import Measurement, ModelInfo, Speed, Unmeasured
 from .reply import Reply
 from .selection import Basis, InstanceSummary, Selection
 from .settings import Settings
@@ -104,6 +104,12 @@ class BenchmarkRun(RunRecord):
     incomparable: list[str]
     no_sandbox: str
     time: TimeSpent
+    difficulties: dict[str, list[float]] = field(default_factory=dict)  # by category, where the tasks have them
+    unmeasured: dict[str, Unmeasured] = field(default_factory=dict)
+    untested: list[str] = field(default_factory=list)  # categories whose code could not be run
+    also_warm: dict[str, ModelInfo] = field(default_factory=dict)  # those of models_also_warm that are installed
+    earlier_speeds: dict[str, Speed] = field(default_factory=dict)  # of the same weights, in the previous selection
+    out_of_time: bool = False
 
 
 @dataclass

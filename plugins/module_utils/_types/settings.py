@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 import os
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -57,6 +58,12 @@ class Need:
     prompt_tokens: Optional[int] = positive(None)
     max_wait_s: Optional[float] = positive(None)
 
+    @property
+    def served_context(self) -> Optional[int]:
+        """`context`, or one that holds a prompt which is too long for Ollama's usual context."""
+        least = (self.prompt_tokens or 0) + 64
+        return self.context or (math.ceil(least / 1024) * 1024 if least > 4096 else None)
+
 
 @dataclass(frozen=True)
 class AlsoWarm:
@@ -81,6 +88,7 @@ class Settings:
     ollama_coding_url: str = "http://127.0.0.1:11435"
     ollama_num_thread: Optional[int] = positive(None)
     ollama_instance_memory_gb: Optional[float] = positive(None)
+    ollama_max_loaded_models: Optional[int] = positive(None)
 
     benchmark_profile: str = "verified"
     benchmark_models: list[str] = listing()

@@ -54,3 +54,15 @@ class StoredTrials(Stored):
 @dataclass
 class StoredFigures(Stored):
     by_basis: dict[str, dict[str, Measurement]] = field(default_factory=dict)  # by fingerprint and digest
+
+
+@dataclass
+class StoredTiming:
+    samples: list[Reply] = field(default_factory=list)
+    prompt_tok_per_sec: Optional[float] = None
+
+
+@dataclass
+class StoredWait:
+    seconds: float
+    tokens_per_sec: float  # the model's at the time

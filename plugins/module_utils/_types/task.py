@@ -8,6 +8,7 @@ from typing import Any, Optional, TypedDict
 from .codec import Json
 
 CATEGORIES = ("coding", "general")
+TOOLS = "tools"  # the built-in suite that checks a need for tools, and the category of its tasks when it does
 
 PASSED = "passed"
 WRONG = "wrong"

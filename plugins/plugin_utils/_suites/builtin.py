@@ -11,7 +11,7 @@ from . import generated_arithmetic, generated_logic
 from .builtin_order import balanced
 from .generated import Entry, generate
 
-BUILTIN_SUITES: tuple[str, ...] = ("coding", "general", "codebench", "tools")
+BUILTIN_SUITES: tuple[str, ...] = ("coding", "general", "codebench", "predict", "tools")
 
 _FOLDER = Path(__file__).resolve().parents[3] / "roles" / "benchmark" / "files" / "suites"
 MEASURED_FILE = _FOLDER / "measured.yml"
@@ -57,6 +57,8 @@ def authored_tasks(name: str) -> list[Entry]:
     """A suite's tasks in the same order, as they were written: with their `kind`, and without its wording."""
     if name == "codebench":
         return _read("codebench")
+    if name == "predict":
+        return [task for task in authored_tasks("coding") if task["kind"] == name]
     if name == "tools":
         return [task | {"tools": group["tools"]} for group in _read("tools") for task in group["tasks"]]
     if name == "coding":

@@ -38,6 +38,7 @@ ollama_coding_url: http://127.0.0.1:11435
 ollama_api_key: null
 ollama_num_thread: null
 ollama_instance_memory_gb: null
+ollama_max_loaded_models: null
 slot1_model: null
 slot2_model: null
 slot3_model: null

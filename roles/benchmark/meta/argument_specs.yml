@@ -176,6 +176,9 @@ argument_specs:
       ollama_instance_memory_gb:
         description: Memory for each instance's models, in GB. Detected by default.
         type: float
+      ollama_max_loaded_models:
+        description: How many models an instance keeps loaded. By default its OLLAMA_MAX_LOADED_MODELS if that can be read, or 3.
+        type: int
       slot1_model:
         description: The model that holds slot 1 whatever the benchmark finds, or none to keep the slot empty.
         type: str

@@ -15,6 +15,7 @@ ollama_coding_url: http://127.0.0.1:11435
 ollama_api_key: null
 ollama_num_thread: null
 ollama_instance_memory_gb: null
+ollama_max_loaded_models: null
 benchmark_models: []
 benchmark_suites: []
 benchmark_num_predict: 500

@@ -16,6 +16,7 @@ ollama_coding_url: http://127.0.0.1:11435
 ollama_api_key: null
 ollama_num_thread: null
 ollama_instance_memory_gb: null
+ollama_max_loaded_models: null
 benchmark_results_dir: benchmarks/results
 benchmark_state_dir: ~/.local/state/slotbench
 benchmark_load_timeout: 900

@@ -18,6 +18,7 @@ ollama_coding_url: http://127.0.0.1:11435
 ollama_api_key: null
 ollama_num_thread: null
 ollama_instance_memory_gb: null
+ollama_max_loaded_models: null
 benchmark_models: []
 benchmark_num_predict: 500
 benchmark_think: false

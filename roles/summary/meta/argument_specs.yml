@@ -65,6 +65,9 @@ argument_specs:
       ollama_instance_memory_gb:
         description: Memory for each instance's models, in GB. Detected by default.
         type: float
+      ollama_max_loaded_models:
+        description: How many models an instance keeps loaded. By default its OLLAMA_MAX_LOADED_MODELS if that can be read, or 3.
+        type: int
       benchmark_models:
         description: The installed models to compare. At least one is needed.
         type: list

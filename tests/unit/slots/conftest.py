@@ -67,8 +67,10 @@ class Rig:
 def rig(tmp_path):
     with ExitStack() as running:
 
-        def start(*models, instances=2, settings=(), time_scale=0, **fleet):
+        def start(*models, instances=2, settings=(), time_scale=0, tasks=(), **fleet):
             fleet = Fleet(list(models), instances=list(settings), time_scale=time_scale, **fleet)
-            return Rig(running.enter_context(Simulator(fleet, instances=instances, tasks=SUMS)), tmp_path / "state")
+            return Rig(
+                running.enter_context(Simulator(fleet, instances=instances, tasks=[*SUMS, *tasks])), tmp_path / "state"
+            )
 
         yield start

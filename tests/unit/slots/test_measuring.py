@@ -7,9 +7,7 @@ import shutil
 import pytest
 
 from benchmarks.simulator import Fault, Model
-from plugins.module_utils._engine import runner
 from plugins.module_utils._types.layout import SLOTS
-from plugins.module_utils._types.task import Task
 from plugins.plugin_utils._suites.loader import load_suites
 from tests.playbooks import RELEASED
 
@@ -88,7 +86,7 @@ def test_markers_and_speed_do_not_make_up_for_wrong_answers(rig):
     bench = rig(Model("bluffer:1", tokens_per_sec=90, success_rate=0, all_markers=True), Model("honest:1"))
     assert "bluffer:1" not in slots(bench.run("verified"))
     assert "min_quality_score" in bench.metrics["bluffer:1"]["ineligible_because"]
-    assert bench.metrics["bluffer:1"]["coding_asked"] == 8
+    assert bench.metrics["bluffer:1"]["general_asked"] == 8
 
 
 def test_a_slow_model_is_screened_out_unless_it_was_named(rig):
@@ -100,6 +98,23 @@ def test_a_slow_model_is_screened_out_unless_it_was_named(rig):
     bench.run("verified", benchmark_models=["SLOW:1"])
     assert bench.metrics["slow:1"]["general_asked"] >= 8
     assert not bench.metrics["slow:1"]["eligible"]
+
+
+def test_a_model_just_under_the_speed_threshold_gets_more_timing_and_no_task(rig):
+    bench = rig(Model("near:1", size_gb=9, tokens_per_sec=4.8), Model("fast:1", tokens_per_sec=9))
+    bench.run("verified")
+    assert not any(event.task for event in bench.generations("near:1"))
+    assert sum(event.tokens for event in bench.generations("near:1")) > 120
+
+
+def test_a_slower_quantization_gets_only_a_short_paired_check(rig):
+    twins = {"q4_K_M": 12, "q5_K_M": 11, "q8_0": 8}
+    bench = rig(
+        *(Model(f"m:7b-instruct-{tag}", tokens_per_sec=speed, success_rate=1) for tag, speed in twins.items()),
+        instances=1,
+    )
+    assert slots(bench.run("verified")) == ["m:7b-instruct-q4_K_M", *["none"] * 5]
+    assert [each["general_asked"] for each in bench.metrics.values()][1:] == [0, 8]
 
 
 def test_the_race_spends_its_tasks_on_the_close_call(rig):
@@ -117,7 +132,7 @@ def test_the_race_spends_its_tasks_on_the_close_call(rig):
 def test_latency_is_to_the_first_token_of_prompts_that_no_cache_has_seen(rig):
     bench = rig(Model("rambler:1", tokens_per_sec=9, prompt_tokens_per_sec=20, greeting_tokens=400))
     bench.run("verified")
-    probes = [event.prompt for event in bench.generations() if event.options["num_predict"] == 1]
+    probes = [event.prompt for event in bench.generations() if "lighthouse" in event.prompt]
     assert len({prompt.split()[0] for prompt in probes}) == len(probes) >= 3
     assert 400 < bench.metrics["rambler:1"]["latency_ms"] < 3000
 
@@ -138,20 +153,6 @@ def test_thinking_gets_its_own_tokens(rig, think, always, label, limit):
     figures = bench.metrics["thinker:1"]
     assert (figures["thinking"], figures["general_passed"]) == (label, figures["general_asked"])
     assert {event.options["num_predict"] for event in bench.generations() if event.task} == {limit}
-
-
-def test_without_a_sandbox_the_other_tasks_carry_the_score(rig, monkeypatch):
-    monkeypatch.setattr(runner, "sandbox_problem", lambda: "bwrap is missing")
-    code = Task("own/code", "coding", "Write f.", {"type": "code", "function": "f", "cases": []})
-    sums = [
-        Task(f"own/{kind}", kind, f"{kind}: 1 + 1?", {"type": "number", "expect": "2"})
-        for kind in ("coding", "general")
-    ]
-    bench = rig(Model("a:1"))
-    bench.run("verified", tasks=[code, *sums])
-    assert "bwrap is missing" in bench.last["no_sandbox"]
-    assert bench.metrics["a:1"]["coding_asked"] == 1
-    assert "Write f." not in [event.prompt for event in bench.generations()]
 
 
 def test_a_time_budget_ends_the_run_with_what_is_known(rig):

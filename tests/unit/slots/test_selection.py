@@ -8,38 +8,8 @@ from hypothesis import strategies as st
 from plugins.filter.scoring import benchmark_composite, benchmark_tier
 from plugins.module_utils._errors import InputError
 from plugins.module_utils._slots.composite import pass_interval
-from plugins.module_utils._slots.selection import score
-from plugins.module_utils._types.codec import encode
 from plugins.module_utils._types.layout import SLOTS
-from plugins.module_utils._types.records import read_run
-from plugins.module_utils._types.settings import Settings
-from plugins.plugin_utils._settings.resolve import resolve
-from tests.unit.reports.runs import make_run
-
-
-def model(coding=0.9, general=0.9, speed=20, latency=1000, **more):
-    return {"coding_form": coding, "general_form": general, "avg_tok_per_sec": speed, "latency_ms": latency, **more}
-
-
-def scored(models, holders=None, memory_gb=None, profile="classic", **given):
-    instances = [
-        {"role": role, "url": f"http://127.0.0.1:{port}", "version": "1", "num_thread": None, "memory_gb": memory_gb}
-        for role, port in (("general", 11434), ("coding", 11435))
-    ]
-    run = {
-        **make_run({}),
-        "basis": {"profile": profile},
-        "models": {name: {"name": name, **figures} for name, figures in models.items()},
-        "instances": instances,
-        "holders": holders or {},
-        "left_out": {},
-        "task_counts": {"coding": 120, "general": 120},
-    }
-    return encode(score(read_run(run), resolve(Settings, {"benchmark_profile": profile, **given})))
-
-
-def slots(result):
-    return [result["selection"][slot.key] for slot in SLOTS]
+from tests.unit.slots.scoring import model, scored, slots
 
 
 def test_the_predecessors_figures_give_its_composites_and_slots(shared_data):
@@ -85,11 +55,16 @@ def test_empty_slots_take_stand_ins_that_are_eligible_there():
     assert [entry["stand_in"] for entry in result["selection"]["decisions"]] == [False] * 3 + [True, False, False]
 
 
-@pytest.mark.parametrize(("speed", "winner", "too_close"), [(21, "holder:1", True), (22, "rival:1", False)])
-def test_a_holder_stays_unless_beaten_by_more_than_the_margin(speed, winner, too_close):
+@pytest.mark.parametrize(("speed", "winner"), [(21, "holder:1"), (22, "rival:1")])
+def test_a_holder_stays_unless_beaten_by_more_than_the_margin(speed, winner):
     models = {"holder:1": model(other_names=["holder:latest"]), "rival:1": model(speed=speed)}
     first = scored(models, holders={"slot1_general": "holder"})["selection"]["decisions"][0]
-    assert (first["model"], first["too_close"]) == (winner, too_close)
+    assert (first["model"], first["too_close"]) == (winner, False)  # since both stay warm
+
+
+def test_a_call_is_close_only_against_a_model_that_gets_no_slot():
+    models = {f"coder:{n}": model(general=0, speed=speed) for n, speed in enumerate((30, 25, 20, 19.5))}
+    assert [entry["too_close"] for entry in scored(models)["selection"]["decisions"][3:]] == [False, False, True]
 
 
 def test_a_nodes_models_fit_together_at_the_context_they_are_served_with():
@@ -102,13 +77,10 @@ def test_a_nodes_models_fit_together_at_the_context_they_are_served_with():
 
 
 def test_a_lucky_few_answers_do_not_outrank_many_good_ones():
-    def answered(passed, asked):
-        return model(coding_passed=passed, general_passed=passed, coding_asked=asked, general_asked=asked)
-
-    result = scored({"lucky:1": answered(3, 3), "proven:1": answered(112, 120)}, profile="verified")
+    result = scored({"lucky:1": model(1, 1, asked=3), "proven:1": model(0.925, 0.925)}, profile="verified")
     assert slots(result)[0] == "proven:1"
     assert result["selection"]["all_metrics"]["proven:1"]["general_quality"] == 0.925
-    assert "still in doubt" in " ".join(result["notes"])
+    assert "Run again" not in " ".join(result["notes"])
 
 
 def test_the_nearest_miss_comes_with_an_option_that_admits_it():

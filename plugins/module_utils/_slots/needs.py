@@ -1,0 +1,56 @@
+"""Whether a model has what benchmark_needs asks of a category."""
+
+from __future__ import annotations
+
+import math
+
+from .._types.model import Measurement, ModelInfo, Tally
+from .._types.settings import Need, Settings
+from .._types.task import TOOLS
+from .composite import NEAR_THRESHOLD
+
+WAIT = "wait"  # like TOOLS, a check of a need
+
+_SURE = 2  # standard errors
+
+
+def known_lack(model: ModelInfo, need: Need) -> str:
+    """What the server's description of the model shows it to lack, if anything."""
+    if need.tools and "tools" not in model.capabilities:
+        return "does not support tools"
+    if need.vision and "vision" not in model.capabilities:
+        return "does not accept images"
+    if need.served_context and (model.trained_context or 0) < need.served_context:
+        trained = f"{model.trained_context:,}" if model.trained_context else "an unknown number of"
+        return f"is trained for {trained} tokens of context, not {need.served_context:,}"
+    return ""
+
+
+def shown_lack(measured: Measurement, category: str, settings: Settings, tools_count: int) -> str:
+    """What the model was found to lack, if anything."""
+    need, tools, wait = settings.need(category), measured.tools, measured.waits.get(category)
+    least = settings.benchmark_thresholds.min_quality_score
+    if need.tools and _is_settled(tools, tools_count, least) and tools.passed < least * tools.asked - 1e-9:
+        return f"gets {tools.passed} of {tools.asked} tool calls right, below min_quality_score ({least:g})"
+    if need.max_wait_s and wait and wait > need.max_wait_s:
+        return (
+            f"needs about {wait:.0f} s or more to read {need.prompt_tokens:,} tokens; max_wait_s is {need.max_wait_s:g}"
+        )
+    return known_lack(measured.model, need)
+
+
+def open_check(measured: Measurement, category: str, settings: Settings, tools_count: int) -> str:
+    """The next check that the model has yet to go through: TOOLS, WAIT or none."""
+    need = settings.need(category)
+    if need.tools and not _is_settled(measured.tools, tools_count, settings.benchmark_thresholds.min_quality_score):
+        return TOOLS
+    return WAIT if need.max_wait_s and category not in measured.waits else ""
+
+
+def _is_settled(tally: Tally, count: int, least: float) -> bool:
+    """Whether the remaining tasks could hardly carry the share clearly to the other side of `least`."""
+    if not tally.asked:
+        return False
+    share = (tally.passed + 1) / (tally.asked + 2)
+    error = math.sqrt(share * (1 - share) / tally.asked * max(1 - (tally.asked + tally.unmeasured) / max(count, 1), 0))
+    return abs(tally.passed / tally.asked - least) + NEAR_THRESHOLD > _SURE * error
