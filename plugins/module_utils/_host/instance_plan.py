@@ -28,7 +28,7 @@ _LABELS = ("general", "coding")
 
 
 @dataclass(frozen=True)
-class Wishes:
+class InstanceOptions:
     """The role's variables, without their prefix."""
 
     binary: str | None
@@ -70,9 +70,9 @@ class Plan:
     notes: list[str]
 
 
-def plan_instances(wishes: Wishes, root: Path = Path("/")) -> Plan:
+def plan_instances(options: InstanceOptions, root: Path = Path("/")) -> Plan:
     """Plan one service for each share of the host."""
-    planner = _Planner(wishes, root)
+    planner = _Planner(options, root)
     if not systemd.is_running():
         raise SlotbenchError(
             "systemd is not running on this host, so no service can be installed. "
@@ -82,31 +82,31 @@ def plan_instances(wishes: Wishes, root: Path = Path("/")) -> Plan:
 
 
 class _Planner:
-    """Holds the checked wishes and what was found on the host."""
+    """Holds the checked options and what was found on the host."""
 
-    def __init__(self, wishes: Wishes, root: Path) -> None:
+    def __init__(self, options: InstanceOptions, root: Path) -> None:
         self.root = root
         self.host: Host = read_host(root)
-        self.shares = divide(self.host, wishes.cpus, root)
-        self.ports = range(wishes.first_port, wishes.first_port + len(self.shares))
+        self.shares = divide(self.host, options.cpus, root)
+        self.ports = range(options.first_port, options.first_port + len(self.shares))
         if self.ports[0] < 1024 or self.ports[-1] > 65535:
             raise InputError(f"instances_first_port must be from 1024 to {65536 - len(self.ports)}.")
-        if wishes.max_loaded_models < 1:
+        if options.max_loaded_models < 1:
             raise InputError("instances_max_loaded_models must be at least 1.")
-        self.unit_dir = Path(wishes.unit_dir)
+        self.unit_dir = Path(options.unit_dir)
         if not self.unit_dir.is_absolute():
-            raise InputError(f"instances_unit_dir must be a full path, not '{wishes.unit_dir}'.")
+            raise InputError(f"instances_unit_dir must be a full path, not '{options.unit_dir}'.")
         self.environment = {
             _CACHE_RAM: str(PROMPT_CACHE_MIB),
-            **installation.checked_environment(wishes.environment),
-            "OLLAMA_MAX_LOADED_MODELS": str(wishes.max_loaded_models),
+            **installation.checked_environment(options.environment),
+            "OLLAMA_MAX_LOADED_MODELS": str(options.max_loaded_models),
             "OLLAMA_NOPRUNE": "1",
         }
-        self.max_loaded, self.also_warm = wishes.max_loaded_models, wishes.also_warm
+        self.max_loaded, self.also_warm = options.max_loaded_models, options.also_warm
         self.existing = systemd.show_service(EXISTING_UNIT, root)
-        self.binary = installation.find_binary(wishes.binary, self.existing)
-        self.account = installation.find_account(wishes.user, self.existing)
-        self.models_dir = installation.find_models_dir(wishes.models_dir, self.existing, self.account)
+        self.binary = installation.find_binary(options.binary, self.existing)
+        self.account = installation.find_account(options.user, self.existing)
+        self.models_dir = installation.find_models_dir(options.models_dir, self.existing, self.account)
 
     def plan(self) -> Plan:
         # The existing service is the general instance, unless it already has the port of another.

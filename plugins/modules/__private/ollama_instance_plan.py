@@ -138,7 +138,7 @@ from dataclasses import asdict
 from ansible.module_utils.basic import AnsibleModule
 
 from ...module_utils._errors import SlotbenchError
-from ...module_utils._host.instance_plan import Wishes, plan_instances
+from ...module_utils._host.instance_plan import InstanceOptions, plan_instances
 
 ARGUMENT_SPEC = {
     "binary": {"type": "str"},
@@ -156,7 +156,7 @@ ARGUMENT_SPEC = {
 def main() -> None:
     module = AnsibleModule(argument_spec=ARGUMENT_SPEC, supports_check_mode=True)
     try:
-        plan = asdict(plan_instances(Wishes(**module.params)))
+        plan = asdict(plan_instances(InstanceOptions(**module.params)))
     except SlotbenchError as error:
         module.fail_json(msg=str(error))
     for note in plan.pop("notes"):

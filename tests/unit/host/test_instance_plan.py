@@ -8,7 +8,7 @@ import pytest
 
 from plugins.module_utils._errors import InputError, SlotbenchError
 from plugins.module_utils._host import installation
-from plugins.module_utils._host.instance_plan import REVISION, Wishes, plan_instances
+from plugins.module_utils._host.instance_plan import REVISION, InstanceOptions, plan_instances
 from plugins.module_utils._host.layout import Share
 
 ME = getpass.getuser()
@@ -27,7 +27,7 @@ def binary(tmp_path, monkeypatch):
 def plan(machine, binary, tmp_path):
     defaults = {"binary": "", "user": "", "models_dir": "", "cpus": [], "first_port": 11434, "max_loaded_models": 3}
     defaults |= {"environment": {}, "unit_dir": str(tmp_path / "units")}
-    return lambda **wishes: plan_instances(Wishes(**defaults | wishes), machine.root)
+    return lambda **options: plan_instances(InstanceOptions(**defaults | options), machine.root)
 
 
 def unit_lines(instance):
