@@ -21,7 +21,7 @@ def report(tmp_path, first, second, **options):
 @pytest.mark.parametrize("worse", [INVENTING, COPY, ""])
 def test_inventing_copying_or_silence_counts_against_a_pair(tmp_path, worse, with_facts):
     made = report(tmp_path, [worse] * 2, [EVERY_FACT] * 2, with_facts=with_facts)
-    assert "Use m with the prompt second." in made.terminal
+    assert 'Use m with the prompt "second".' in made.terminal
     assert made.files[".prompt.txt"] == "Be <exact>.\nUse bullets.\n---USER---\nNow, please.\n"
 
 
@@ -49,7 +49,7 @@ def test_a_lead_is_called_what_it_is(tmp_path, first, second, told):
 def test_the_prompt_can_be_copied_whole_and_its_file_read_back(visit, tmp_path):
     path = summaries(tmp_path, {"m": (10, 1)})
     page = visit(path, permissions=["clipboard-read", "clipboard-write"])
-    expect(page.locator("#advice h2")).to_have_text("Use m with the prompt second.")
+    expect(page.locator("#advice h2")).to_have_text('Use m with the prompt "second".')
     page.locator("#advice").get_by_role("button", name="Copy").click()
     expect(page.get_by_role("button", name="Copied")).to_be_visible()
     file = path.with_suffix(".prompt.txt")

@@ -1,5 +1,7 @@
 """The leaderboard's reports, and its dashboard in a real browser."""
 
+import re
+
 from playwright.sync_api import expect
 
 from plugins.plugin_utils._reports.evaluation import plot
@@ -13,7 +15,7 @@ def test_a_model_with_missing_replies_has_no_star_and_no_total_time(visit, tmp_p
     path = evaluation(tmp_path, {"quick:1": (10, 1), "slow:1": (6, 1)}, 4, {"slow:1": ["1", "-", "1", "-"]})
     quick, slow = visit(path).locator("#leaderboard tbody tr").all()
     expect(quick).to_contain_text("★")
-    expect(slow.locator("th")).to_contain_text("incomplete: 2 of 4 replies missing")
+    expect(slow.locator("th")).to_contain_text(re.compile(r"incomplete\s*2 of 4 replies missing"))
     expect(slow).not_to_contain_text("★")
     assert [row.locator("td").nth(6).inner_text() for row in (quick, slow)] == ["4.00 s", "–"]
     record = read_record(path)

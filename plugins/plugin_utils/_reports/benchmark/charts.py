@@ -6,6 +6,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from ....module_utils._slots.composite import pass_interval
 from ....module_utils._types.settings import Thresholds, Weights
 from ..axes import Axis, axis
 from ..names import short_names
@@ -90,8 +91,12 @@ def _speed_range(model: RankedModel) -> Sequence[float]:
 
 
 def _quality_interval(model: RankedModel) -> Sequence[float]:
-    form, ends = model.tally.form, model.score.interval or ()
-    return ends if form is None else [_FORM_WEIGHT * form + (1 - _FORM_WEIGHT) * end for end in ends]
+    """That of the share passed, moved to the quality, which allows for the tasks that the model was not asked."""
+    tally, quality = model.tally, model.score.quality
+    if not tally.asked or quality is None:
+        return ()
+    weight, share = 1 if tally.form is None else 1 - _FORM_WEIGHT, tally.passed / tally.asked
+    return [min(max(quality + weight * (end - share), 0), 1) for end in pass_interval(tally.passed, tally.asked)]
 
 
 def _place_labels(points: Sequence[Point], labels: Mapping[str, str], frame: Box) -> None:

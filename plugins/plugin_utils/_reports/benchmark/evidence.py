@@ -11,8 +11,6 @@ from ....module_utils._types.records import Evidence
 from ..replies import Panel
 from .models import RankedModel
 
-_TOOLS = "tools"
-
 
 class Grid(NamedTuple):
     kind: str  # a category, or tools
@@ -22,11 +20,9 @@ class Grid(NamedTuple):
 
 def link_grids(panels: Sequence[Panel], models: Sequence[RankedModel]) -> list[Grid]:
     """One for each kind of task that has replies; each model is told its rows. Those that were left out come last."""
-    tools_apart = any(model.metrics.tools.asked or model.metrics.tools.unmeasured for model in models)
     by_kind: dict[str, list[Panel]] = {slot.category: [] for slot in SLOTS}
     for panel in panels:
-        kind = _TOOLS if tools_apart and panel.task.suite == _TOOLS else panel.task.category
-        by_kind.setdefault(kind, []).append(panel)
+        by_kind.setdefault(panel.task.category, []).append(panel)
     grids: list[Grid] = []
     for kind, own in by_kind.items():
         asked = dict.fromkeys(name for panel in own for name in panel.cells)

@@ -26,10 +26,9 @@ def interval(model: Standing) -> str:
     return "–".join(map(number, model.interval)) + "%" if model.interval else MISSING
 
 
-def incomplete(model: Standing) -> str:
-    """What is missing from its figures, if anything."""
+def what_is_missing(model: Standing) -> str:
     asked = sum(test.replies + test.not_measured for test in model.tests)
-    return f"incomplete: {model.missing} of {asked} replies missing" if model.missing else ""
+    return f"{model.missing} of {asked} replies missing"
 
 
 def has_star(model: Standing) -> bool:
@@ -142,7 +141,7 @@ def _tree(run: EvaluationRun, model: Standing) -> Iterator[str]:
 
 
 def _title(model: Standing) -> str:
-    return one_line(model.model) + (f" ({incomplete(model)})" if model.missing else "")
+    return one_line(model.model) + (f" (incomplete: {what_is_missing(model)})" if model.missing else "")
 
 
 def _task_lines(run: EvaluationRun, model: Standing, result: Callable[[TaskStanding], str]) -> Iterator[str]:

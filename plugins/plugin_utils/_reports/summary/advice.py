@@ -38,7 +38,7 @@ def advise(pairs: Sequence[Pair], fact_count: int) -> Advice:
     quickest = min(usable, key=lambda pair: pair.total_s or 0)
     if _is_ahead(quickest, best, done, _haste, _LEAST_LOG_SECONDS_SPREAD) and quickest is not usable[1]:
         details.append(f"Quickest is {quickest.label}, which {_figures(quickest, fact_count)}.")
-    return Advice(best, f"Use {best.model} with the prompt {best.prompt.name}.", details)
+    return Advice(best, f'Use {best.model} with the prompt "{best.prompt.name}".', details)
 
 
 def _rank(pair: Pair) -> tuple[float, ...]:
@@ -67,7 +67,7 @@ def _figures(pair: Pair, fact_count: int) -> str:
 
 
 def _caveats(pair: Pair, fact_count: int) -> list[str]:
-    caveats = [f"In {count} of {len(pair.finished)} runs: {label}." for label, count in pair.flags.items()]
+    caveats = [f'It is flagged "{label}" in {n} of {len(pair.finished)} runs.' for label, n in pair.flags.items()]
     if failed := len(pair.runs) - len(pair.finished):
         caveats.append(f"{failed} of its {len(pair.runs)} runs could not be measured.")
     if not fact_count:
