@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 import shlex
+from dataclasses import replace
 from datetime import UTC, datetime
 from pathlib import Path
 
@@ -12,7 +13,7 @@ from ....module_utils._files import write_atomically
 from ....module_utils._servers.names import normalize
 from ....module_utils._types import stored
 from ....module_utils._types.layout import EMPTY, SLOTS
-from ....module_utils._types.records import BenchmarkRecord
+from ....module_utils._types.records import BenchmarkRecord, Outcome
 from ....module_utils._types.selection import Selection
 from ..._selection_file import FILE_NAME
 from ..._settings.folders import from_here, playbook_name
@@ -51,13 +52,14 @@ class SelectionFile:
     def is_measured_on_real_server(self) -> bool:
         return bool(self.selection and self.selection.decisions and not self.selection.simulated)
 
-    def replace(self, record: BenchmarkRecord) -> None:
-        """Write the record's selection, and note in its outcome what that replaced."""
+    def make_way_for(self, record: BenchmarkRecord) -> Outcome:
+        """Copy the file if it must not be lost. Returns the outcome that the record has once `write` succeeds."""
         kept = self._keep(record) if self.path.is_file() else ""
-        write_atomically(self.path, stored.dumps(record.selection, indent=2, sort_keys=True) + "\n")
-        outcome = record.outcome
-        outcome.adopted, outcome.kept_beside = True, kept
-        outcome.replaced = holders_of(self.selection) if self.selection else {}
+        replaced = holders_of(self.selection) if self.selection else {}
+        return replace(record.outcome, adopted=True, kept_beside=kept, replaced=replaced)
+
+    def write(self, selection: Selection) -> None:
+        write_atomically(self.path, stored.dumps(selection, indent=2, sort_keys=True) + "\n")
 
     def _keep(self, record: BenchmarkRecord) -> str:
         """Copy the file if it is worth keeping, and say so."""

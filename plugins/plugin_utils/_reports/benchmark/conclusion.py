@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from dataclasses import replace
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import NamedTuple
@@ -14,7 +15,7 @@ from ..._selection_file import FILE_NAME
 from ..publish import mode_of, path_line, publish
 from ..records import Record, rescue, save_record, write_record
 from .adoption import SelectionFile, why_never
-from .decision import Decision
+from .decision import Decision, why_not_adopted
 from .history import History
 from .terminal import terminal
 
@@ -38,18 +39,23 @@ def conclude(
     if run.simulated and present.is_measured_on_real_server and run.settings.benchmark_adopt != "always":
         outcome.withheld = _SIMULATED
     try:
-        path = save_record(folder, record)
-    except SlotbenchError as error:
-        outcome.failure = outcome.failure or str(error)
-        say(terminal(Decision(record), History(record)))
-        raise rescue(record, error, run.settings.state_dir) from error
-    if outcome.failure or outcome.needs_full_run or outcome.awaits_approval or outcome.withheld:
-        return _report(record, path, [])
-    try:
-        present.replace(record)
+        if not why_not_adopted(outcome):
+            record.outcome = present.make_way_for(record)
     except SlotbenchError as error:
         outcome.failure = str(error)
-    return _report(record, path, _save_outcome(record, path))
+    try:
+        path = save_record(folder, record)
+    except SlotbenchError as error:
+        record.outcome = replace(outcome, failure=outcome.failure or str(error))
+        say(terminal(Decision(record), History(record)))
+        raise rescue(record, error, run.settings.state_dir) from error
+    try:
+        if record.outcome.adopted:
+            present.write(record.selection)
+    except SlotbenchError as error:
+        record.outcome = replace(outcome, failure=str(error))
+        return _report(record, path, _save_outcome(record, path))
+    return _report(record, path, [])
 
 
 def adopt_later(record: Record, path: Path, write: bool = True) -> Conclusion:
@@ -63,7 +69,8 @@ def adopt_later(record: Record, path: Path, write: bool = True) -> Conclusion:
         return Conclusion(path, record, f"No slot changed: {present.path} is that run's selection already.", [])
     if not write:
         return Conclusion(path, record, f"{publish(record, path, write=False)}\nWould replace {present.path}.", [])
-    present.replace(record)
+    record.outcome = present.make_way_for(record)
+    present.write(record.selection)
     record.outcome.adopted_later = datetime.now(UTC).isoformat(timespec="seconds")
     return _report(record, path, _save_outcome(record, path))
 
