@@ -17,7 +17,7 @@ from .candidates import EPSILON, NOBODY, SLOT_CATEGORY, Candidates
 from .composite import MARGIN, NEAR_THRESHOLD, composite
 
 CODING, GENERAL = CATEGORIES.index("coding"), CATEGORIES.index("general")
-BROKEN = 0.15  # a quantization that is this much less often right than another is no near tie
+BROKEN = 0.2  # a quantization that is this much less often right than another is no near tie
 
 _FIRST_SLOTS = [SLOTS.index(next(s for s in BY_PRIORITY if s.category == category)) for category in CATEGORIES]
 
