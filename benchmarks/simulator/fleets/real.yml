@@ -1,6 +1,6 @@
 ---
 # Six real models on Ollama 0.24, with one core for each instance. Speeds and the coding and general success rates were
-# measured, the rates on 8 to 112 tasks. Load times and the rates for tools are guesses. The lengths of code and prose
+# measured, the rates on every task. Load times and the rates for tools are guesses. The lengths of code and prose
 # are set so that the baseline of `make speed` takes as long as it does on the real models.
 time_scale: 0.01
 jitter: 0.03
@@ -15,7 +15,7 @@ models:
     tokens_per_sec: 4.8
     prompt_tokens_per_sec: 6
     load_seconds: 5
-    success_rate: {coding: 0.625, general: 0.78, tools: 0.85}
+    success_rate: {coding: 0.775, general: 0.75, tools: 0.85}
     capabilities: [tools]
     context_length: 131072
     block_count: 40
@@ -29,7 +29,7 @@ models:
     tokens_per_sec: 11.9
     prompt_tokens_per_sec: 16
     load_seconds: 2
-    success_rate: {coding: 0.375, general: 0.75, tools: 0.2}
+    success_rate: {coding: 0.742, general: 0.7, tools: 0.2}
     capabilities: [tools, thinking]
     context_length: 65536
     block_count: 36
@@ -43,7 +43,7 @@ models:
     tokens_per_sec: 14.0
     prompt_tokens_per_sec: 14
     load_seconds: 1.5
-    success_rate: {coding: 0.44, general: 0.6, tools: 0.7}
+    success_rate: {coding: 0.667, general: 0.658, tools: 0.65}
     capabilities: [tools]
     context_length: 131072
     block_count: 40
@@ -57,7 +57,7 @@ models:
     tokens_per_sec: 13.7
     prompt_tokens_per_sec: 28
     load_seconds: 2
-    success_rate: {coding: 0.56, general: 0.46}
+    success_rate: {coding: 0.558, general: 0.408}
     context_length: 8192
     block_count: 24
     head_count: 32
@@ -70,7 +70,7 @@ models:
     tokens_per_sec: 59
     prompt_tokens_per_sec: 136
     load_seconds: 0.6
-    success_rate: {coding: 0.19, general: 0.125}
+    success_rate: {coding: 0.417, general: 0.283}
     context_length: 8192
     block_count: 32
     head_count: 15
@@ -83,7 +83,7 @@ models:
     tokens_per_sec: 167
     prompt_tokens_per_sec: 413
     load_seconds: 0.4
-    success_rate: {coding: 0.125, general: 0.125}
+    success_rate: {coding: 0.167, general: 0.05}
     context_length: 8192
     block_count: 30
     head_count: 9

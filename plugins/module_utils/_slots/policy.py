@@ -22,12 +22,12 @@ from .bad_day import SLOWED
 from .control import instance_was_at_fault
 from .measurement import Checked, measure
 from .needs import WAIT, known_lack
-from .progress import Progress
+from .progress import TASK_TOKENS, Progress
 from .race import BATCH, Question, Race, batch_size
 from .timing import Timing
 from .waiting import measure_wait, recall_wait
 
-_FORM_TOKENS, _OTHER_TOKENS, _TIMING_TOKENS = 270, 50, 100
+_FORM_TOKENS, _TIMING_TOKENS = 270, 100
 _RESETS = 2  # a control model may be broken too, so a model cannot be excused for ever
 _VERDICT_PATIENCE = 0.25  # seconds that a worker waits for its model's last verdict before it turns to another model
 _LONGEST_STAY = 4  # batches in a row for one model while others are in doubt too
@@ -55,7 +55,7 @@ class AdaptivePolicy(Policy):
         self.quickest_first = bool(self.settings.benchmark_time_budget)  # to know as many models as possible
         self._make_race, self._usual_speeds = race, dict(usual_speeds)
         self._race: tuple[object, Race] | None = None
-        self._progress = Progress(job, list(timings), self._measure)
+        self._progress = Progress(job, list(timings), self._measure, self.settings)
         self._planned: dict[ModelRun, set[str]] = {run: set() for run in timings}  # answered or among the steps
         self._resets: Counter[ModelRun] = Counter()
         self._stay: Counter[ServerWorker] = Counter()
@@ -129,7 +129,7 @@ class AdaptivePolicy(Policy):
     def _plan_tasks(self, run: ModelRun, tasks: Iterable[Task]) -> None:
         for task in (task for task in tasks if task.id not in self._planned[run]):
             self._planned[run].add(task.id)
-            tokens = task.usual_tokens or (_FORM_TOKENS if task in FORM_TASKS else _OTHER_TOKENS)
+            tokens = _FORM_TOKENS if task in FORM_TASKS else TASK_TOKENS
             run.steps.append(Step(partial(self._ask, run, task), tokens, task))
 
     def _unplanned(self, run: ModelRun, suite: str) -> list[Task]:
@@ -188,6 +188,8 @@ class AdaptivePolicy(Policy):
 
     def _questions(self) -> list[Question]:
         """Worked out anew only when a model has come to rest with more to show."""
+        if any(run.answers and not timing.latencies_ms and not run.is_at_rest for run, timing in self.timings.items()):
+            return []  # its stored answers may settle the race, once it is timed
         for run, timing in self.timings.items():
             known = len(run.answers), id(timing), len(timing.samples), len(timing.waits)
             if run.problem:

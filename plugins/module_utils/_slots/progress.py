@@ -1,4 +1,4 @@
-"""The slot benchmark's progress lines."""
+"""The slot benchmark's progress lines, and the time that is left."""
 
 from __future__ import annotations
 
@@ -10,17 +10,22 @@ from .._engine.model_run import ModelRun, Step
 from .._engine.workers import ServerWorker
 from .._text import duration
 from .._types.model import Measurement
+from .._types.settings import Settings
 from .._types.task import CATEGORIES
 from .race import Race
 
 _QUIET_SECONDS = 30  # after which a line says that the run is still alive
+TASK_TOKENS = 50  # the rough cost of a checked task
+_USUAL_TASKS = 48  # that the race asks of a model
 
 
 class Progress:
     """A line when a model's first steps are done, and now and then in between."""
 
-    def __init__(self, job: Job, runs: Sequence[ModelRun], measure: Callable[[ModelRun], Measurement]) -> None:
-        self.job, self.runs, self.measure = job, runs, measure
+    def __init__(
+        self, job: Job, runs: Sequence[ModelRun], measure: Callable[[ModelRun], Measurement], settings: Settings
+    ) -> None:
+        self.job, self.runs, self.measure, self.settings = job, runs, measure, settings
         self._announced: list[ModelRun] = []
         self._started = self._last_line = time.monotonic()
         self._seconds_done = 0.0  # in the steps' rough reckoning
@@ -35,18 +40,28 @@ class Progress:
         else:
             return
         self._last_line = time.monotonic()
-        pace = (time.monotonic() - self._started) / max(self._seconds_done, 1e-9)
-        left = duration(sum(each.seconds_left() for each in self.runs) * min(pace, 2))
         standing = f"failed, {run.problem}" if run.problem else _standing(self.measure(run))
-        close_calls = ", plus close calls" if race else ""
-        self.job.say(f"{heading} {run.name} on {worker.url}: {standing}; about {left} left{close_calls}")
+        left = duration(self._seconds_left(race))
+        self.job.say(f"{heading} {run.name} on {worker.url}: {standing}; about {left} left")
+
+    def _seconds_left(self, race: Race | None) -> float:
+        """The planned steps and the race, at the pace so far, which covers prompts, loads and the second worker."""
+        racing = self.settings.verified and not self.settings.benchmark_exhaustive
+        least_speed = self.settings.benchmark_thresholds.min_tokens_per_sec
+        expected = race.expected_tasks() if race else {}
+        seconds = 0.0
+        for run in (run for run in self.runs if not run.problem):
+            unknown = max(_USUAL_TASKS - len(run.answers), 0) * (run.tokens_per_sec >= least_speed)
+            raced = racing * expected.get(run.name, unknown) * TASK_TOKENS / run.tokens_per_sec
+            seconds += max(run.seconds_left(), raced) if run.name in expected else run.seconds_left() + raced
+        return seconds * (time.monotonic() - self._started) / max(self._seconds_done, 1e-9)
 
 
 def _standing(measured: Measurement) -> str:
     speed = measured.speed.avg_tok_per_sec
     parts = [f"{speed:.1f} tok/s" if speed else "no speed yet"]
     if measured.screened_out:
-        return f"{parts[0]}, too slow to be worth more"
+        return f"{parts[0]}, too slow for a slot"
     for category in CATEGORIES:
         tally = measured.tally(category)
         if tally.asked:

@@ -74,6 +74,13 @@ class Race:
                 checks.append(Question(candidates.names[twin], CATEGORIES[kind]))
         return tasks + checks
 
+    def expected_tasks(self) -> dict[str, float]:
+        """Roughly how many more each model will be asked. The figures were fitted to simulated races."""
+        asked = self.candidates.asked
+        open_tasks = np.array([self.candidates.conditions.task_counts[name] for name in CATEGORIES]) - asked
+        expected = np.where(self.urgency > 0.2, self.urgency.clip(max=6) * (4 + 0.08 * asked), 0)
+        return dict(zip(self.candidates.names, np.minimum(expected, open_tasks).sum(axis=1)))
+
     def _twins(self, row: int, kind: int) -> list[int]:
         """The other quantizations of a model that could serve the category, slowest first."""
         able = np.flatnonzero(self.candidates.same_base[row] & self.selector.able[:, kind]).tolist()

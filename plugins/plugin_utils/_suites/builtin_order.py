@@ -9,6 +9,7 @@ from collections.abc import Sequence
 from .generated import Entry
 
 BLOCK = 8
+_TOKENS_PER_STEP = 20  # that are worth a step of 1 away from the wanted difficulty
 
 
 def balanced(tasks: Sequence[Entry], kinds: Sequence[str]) -> list[Entry]:
@@ -39,8 +40,15 @@ def balanced(tasks: Sequence[Entry], kinds: Sequence[str]) -> list[Entry]:
 
 
 def _next_of(band: list[Entry], owed: Counter[str], wanted: float) -> Entry:
-    """Of the kind that lags most, the task nearest to the wanted difficulty."""
-    return min(band, key=lambda task: (-owed[task["kind"]], abs(_difficulty(task) - wanted)))
+    """Of the kind that lags most, a task near the wanted difficulty, and a cheap one first: most models stop early."""
+    return min(
+        band, key=lambda task: (-owed[task["kind"]], abs(_difficulty(task) - wanted) + _cost(task) / _TOKENS_PER_STEP)
+    )
+
+
+def _cost(task: Entry) -> float:
+    """In tokens of a reply. One of a prompt, some four characters, takes about half as long."""
+    return task.get("usual_tokens", 0) + sum(len(task.get(key, "")) for key in ("prompt", "code", "passage")) / 8
 
 
 def _difficulty(task: Entry) -> float:
