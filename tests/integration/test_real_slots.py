@@ -9,19 +9,21 @@ from plugins.module_utils._servers.ollama import OllamaClient
 from plugins.module_utils._types.layout import SLOTS
 from plugins.module_utils._types.reply import Request
 from tests.playbooks import Operator
-from tests.real_ollama import COPIED_TAG, MODELS, SMALLEST, real_instances
+from tests.real_ollama import COPIED_FROM, COPIED_TAG, MODELS, SMALLEST, real_instances
 
 pytestmark = pytest.mark.real
 SHORT = {"benchmark_num_predict": 60, "benchmark_thresholds": {"min_quality_score": 0, "min_tokens_per_sec": 1}}
 
 
-def test_five_sets_of_weights_end_up_warm_on_the_right_ports(tmp_path):
+def test_one_quantization_of_each_model_ends_up_warm_on_the_right_ports(tmp_path):
     with real_instances(pinned=True) as instances:
         clients = {"general": OllamaClient(instances[0].url), "coding": OllamaClient(instances[1].url)}
         operator = Operator(tmp_path, [each.url for each in instances], benchmark_profile="classic", **SHORT)
+        operator.variables.update(benchmark_coding_patterns=["360m"], benchmark_adopt="always")
         operator.play("03_benchmark")
         selection = operator.selection()
-        assert sorted(selection[slot.key] for slot in SLOTS) == sorted([*MODELS, "none"])
+        assert selection["all_metrics"].keys() == MODELS.keys()
+        assert [selection[slot.key][:12] for slot in SLOTS if selection[slot.key] != "none"] == [SMALLEST, COPIED_FROM]
         assert "same weights" in selection["left_out"][COPIED_TAG]
         assert [instance["num_thread"] for instance in selection["instances"]] == [1, 1]
         assert not any(client.resident() for client in clients.values())
