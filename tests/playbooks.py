@@ -58,7 +58,7 @@ class Operator(Stage):
         process = self.start(playbook, *arguments, **variables)
         output, _ = process.communicate()
         assert bool(process.returncode) == fails, output
-        assert "Traceback" not in output, output
+        assert "Traceback" not in output and "Cannot render" not in output, output
         return Played(process.returncode, output)
 
     def worker(self):

@@ -64,7 +64,7 @@ class Footprint:
 class SpeedSample:
     """Timed text. A model's speed is the tokens of all its samples over their seconds."""
 
-    source: str  # probe, or the pooled replies to tasks: new or stored
+    source: str  # probe; or, pooled, this run's replies to tasks (new) or earlier runs' timings (stored)
     replies: int
     tokens: int
     seconds: float

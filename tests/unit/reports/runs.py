@@ -141,7 +141,7 @@ def _model(name, speed, rate, count, started):
     }
     for category in ("coding", "general"):
         model["outcomes"][category] = "1" * passed + "0" * (count - passed)
-        counts = {"form": 0.9, "passed": passed, "asked": count, "cut_off": 0, "unmeasured": 0}
+        counts = {"passed": passed, "asked": count, "cut_off": 0, "unmeasured": 0}
         model.update({f"{category}_{key}": value for key, value in counts.items()})
     return model
 

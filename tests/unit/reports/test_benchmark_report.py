@@ -55,7 +55,7 @@ def test_figures_come_with_intervals_spreads_and_remarks(tmp_path):
 
 
 def test_figures_kept_from_the_predecessor_have_gaps(tmp_path):
-    run = make_run()
+    run = make_run(figures={name: {"coding_form": 0.9, "general_form": 0.9} for name in FLEET})
     run["settings"]["benchmark_profile"] = run["basis"]["profile"] = "classic"
     known = ("name", "other_names", "weights", "size_gb", "ram_gb", "tier", "num_ctx", "trained_context")
     known += ("kv_bytes_per_token", "avg_tok_per_sec", "latency_ms", "coding_form", "general_form")
