@@ -65,6 +65,7 @@ def standing(run: ModelRun, plan: Plan, memory_gb: float | None) -> Standing:
         total_duration_s=total_s,
         excellent=total_s is not None and is_excellent(overall.success_rate or 0, total_s),
         memory_gb=memory_gb,
+        ran_on=run.ran_on,
         replies_by_endpoint=dict(Counter(reply.instance for reply in replies)),
         problem=(run.problem or "the evaluation ended before it had answered every task") if unasked else run.changed,
         tests=tests,

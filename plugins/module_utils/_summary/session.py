@@ -74,6 +74,7 @@ class SummaryRun(Run[SummaryEnded]):
             if not made.error:
                 made.reply, window = summarizer.summarize(prompt, made.seed)
                 made.num_ctx, made.messages_sent, summarizer.failures = window.num_ctx, len(window.messages), 0
+                made.ran_on = summarizer.run.ran_on
         except NoRoom as error:
             made.error = summarizer.problem = str(error)
         except ServerError as error:

@@ -64,6 +64,7 @@ class Standing:
     problem: str  # why some tasks were never put to it
     tests: list[TaskStanding]
     cases: Cases = inline()
+    ran_on: str = ""  # as in Measurement
     incomplete: bool = False  # some of its replies were not measured
 
     @property

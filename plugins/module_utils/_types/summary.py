@@ -60,6 +60,7 @@ class SummaryMade:
     reply: Optional[Reply] = None
     num_ctx: Optional[int] = None
     messages_sent: int = 0
+    ran_on: str = ""  # as in Measurement
 
 
 @dataclass
@@ -89,6 +90,7 @@ class SummaryFigures:
     num_ctx: Optional[int]
     messages_dropped: int
     flags: SummaryFlags = inline()
+    ran_on: str = ""
 
 
 @dataclass

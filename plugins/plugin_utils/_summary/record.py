@@ -87,6 +87,7 @@ class Recorder:
             num_ctx=made.num_ctx,
             messages_dropped=self.record.messages - made.messages_sent,
             flags=flag_summary(summary, reply.end, chat),
+            ran_on=made.ran_on,
         )
         return replace(
             result,

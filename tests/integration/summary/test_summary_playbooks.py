@@ -113,6 +113,7 @@ def test_a_failing_model_is_not_measured_and_the_others_are(operator, simulator)
     played = operator.play("summarize", benchmark_models="short:1b,big:1b", summary_threads=2, summary_runs=1)
     assert [bool(run["error"]) for run in runs_of(operator)] == [True, False]
     assert "short:1b with current: 1 run(s) not measured" in played.text
+    assert runs_of(operator)[1]["ran_on"] == "CPU"
 
 
 def test_an_interrupted_run_leaves_no_chat_and_no_model_behind(operator, simulator, tmp_path_factory):

@@ -150,7 +150,7 @@ def test_pins_kept_holders_waits_and_alternatives_are_in_every_report(tmp_path):
             "A prompt of 4,000 tokens waits 2 min for the first token (estimated).",
             "ran on 60% GPU",
             "mine:7b",
-            "pinned by slot2_model",
+            "pinned",
             "kept on earlier figures",
             "it failed to load",
             "Quality first",

@@ -51,7 +51,7 @@ class SlotView:
         """How far the choice can be trusted. Nothing is claimed that the decision does not state."""
         slot = self.decided
         if slot.pinned:
-            return [Remark(f"pinned by slot{slot.slot}_model")]
+            return [Remark("pinned")]
         if self.is_empty:
             return []
         if slot.kept_because:

@@ -13,7 +13,11 @@ from ....module_utils._types.settings import Settings
 from ..text import moment
 
 THINKING = {"off": "thinking off", "on": "thinking on", "always": "always thinks"}
-SAMPLE_SOURCES = {"probe": "A short request, only timed", "new": "This run's replies", "stored": "Stored by earlier runs"}
+SAMPLE_SOURCES = {
+    "probe": "A short request, only timed",
+    "new": "This run's replies",
+    "stored": "Stored by earlier runs",
+}
 
 
 @dataclass

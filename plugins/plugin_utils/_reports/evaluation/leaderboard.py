@@ -11,7 +11,7 @@ from ..text import MISSING, number, one_line, terminal_table
 EXCELLENCE = (
     f"above {GOOD_RATE}% success, and more than {RATE_PER_SECOND} points of it for each second of total duration"
 )
-COLUMNS = ("Model", "Success", "95% interval", "Consistency", "By run", "Memory", "Timed by", "Excellent")
+COLUMNS = ("Model", "Success", "95% interval", "Consistency", "By run", "Memory", "Ran on", "Timed by", "Excellent")
 
 _CLOCKS = {"server": "server", "client": "our clock", "mixed": "both"}
 _MOST_TASK_LINES = 200  # for one model
@@ -68,6 +68,7 @@ def rows(run: EvaluationRun) -> list[tuple[str, ...]]:
             rate(model.consistency),
             " ".join(number(each, 0) for each in model.run_rates),
             f"{model.memory_gb:.2f} GB" if model.memory_gb else MISSING,
+            model.ran_on or MISSING,
             _CLOCKS.get(model.clock or "", MISSING),
             "★" if has_star(model) else "incomplete" if model.missing else "no",
         )

@@ -63,7 +63,7 @@ def _fault(pair: Pair, fact_count: int) -> str:
 def _figures(pair: Pair, fact_count: int) -> str:
     facts = f"states {round(fmean(pair.facts), 1):g} of {plural(fact_count, 'fact')}, " if fact_count else ""
     invented = f"{plural(pair.invented, 'number')} in {plural(len(pair.finished), 'run')}"
-    return f"{facts}invents {invented if pair.invented else 'no number'} and takes {number(pair.total_s)} s"
+    return f"{facts}invents {invented if pair.invented else 'no number'} and takes {number(pair.total_s)} s{pair.place}"
 
 
 def _caveats(pair: Pair, fact_count: int) -> list[str]:

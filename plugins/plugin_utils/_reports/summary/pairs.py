@@ -55,6 +55,12 @@ class Pair:
         return fmean(each.total_s for each in self.figures) if self.finished else None
 
     @property
+    def place(self) -> str:
+        """Where it ran, to follow a time."""
+        places = sorted({each.ran_on for each in self.figures if each.ran_on})
+        return f" on {' and '.join(places)}" if places else ""
+
+    @property
     def first_text_s(self) -> float | None:
         return fmean(each.first_text_s for each in self.figures) if self.finished else None
 
