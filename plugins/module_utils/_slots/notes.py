@@ -51,6 +51,6 @@ def _on_slot(race: Race, position: int, entry: SlotDecision) -> Iterator[str]:
     if entry.pinned and entry.model != EMPTY:
         pin = f"slot{entry.slot}_model pins {entry.model}"
         if row == NOBODY:
-            yield f"{pin}, which is not installed. 04_models.yml will pull it; no memory was left for it."
+            yield f"{pin}, which is not installed. 04_models.yml will pull it. Its size is unknown, so it may not fit."
         elif lack := race.candidates.lacks[row, SLOT_CATEGORY[position]]:
             yield f"{pin} to a {SLOTS[position].category} slot, although it {lack}."

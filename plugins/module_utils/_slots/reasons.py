@@ -16,6 +16,7 @@ from .race import Race
 from .vacancy import why_empty
 
 USUAL_PROMPT_TOKENS = 4000
+_FEW_TASKS = 32
 _SAME_SPEED = 0.05
 
 
@@ -51,9 +52,10 @@ class _Slot:
         sure = float(deserves_slot(self.race.decision, self.race.scenarios, self.position).mean())
         stand_in = bool(self.race.decision.category[0, self.chosen] != self.kind)
         near = bool(self.quality[self.chosen] < self.settings.benchmark_thresholds.min_quality_score + NEAR_THRESHOLD)
+        rivalry = self._alone() if runner_up is None else self._against(runner_up)
         sentences = (
             f"A stand-in: no {self.slot.category} model is left." if stand_in else "",
-            f"{self._figures(self.chosen)}; {self._alone() if runner_up is None else self._against(runner_up)}.",
+            f"{self._figures(self.chosen)}{self._basis()}; {rivalry}.",
             "That is near min_quality_score." if near and self.settings.verified else "",
             self._against_quantizations(),
             crowded_out,
@@ -130,7 +132,12 @@ class _Slot:
         return max(budgets.memory_gb[instance] - sum(self.candidates.needs_gb[at, holders[at]] for at in filled), 0)
 
     def _figures(self, row: int) -> str:
-        return f"{self._quality(row)}{' right' * self.settings.verified} at {self.candidates.speed[row]:.3g} tok/s"
+        return f"{self._quality(row)}{' right' * self.settings.verified} at {self.candidates.speed[row]:.1f} tok/s"
+
+    def _basis(self) -> str:
+        tally = self.candidates.measured[self.chosen].tally(self.slot.category)
+        few = self.settings.verified and tally.asked < _FEW_TASKS
+        return f", estimated from {tally.passed} of {tally.asked} tasks" if few else ""
 
     def _quality(self, row: int) -> str:
         return f"{self.quality[row]:.0%}" if self.settings.verified else f"{self.quality[row]:.2f} for form"
@@ -138,7 +145,7 @@ class _Slot:
     def _alone(self) -> str:
         if unmeasured := self._unmeasured_rivals():
             return f"it was not compared with {', '.join(unmeasured[:3])}{' and others' * (len(unmeasured) > 3)}"
-        return "no model without a slot comes near it"
+        return "it has no eligible rival without a slot"
 
     def _against(self, rival: int) -> str:
         name, lead = self.names[rival], self.composites[self.chosen] - self.composites[rival]
@@ -153,10 +160,10 @@ class _Slot:
         speed, ratio = self.candidates.speed[other], self.candidates.speed[other] / self.candidates.speed[self.chosen]
         worse, gets = self.quality[other] < self.quality[self.chosen], f"gets {self._quality(other)}"
         if ratio < 1 - _SAME_SPEED:
-            return f"{gets} {'and' if worse else 'but'} is slower, at {speed:.3g} tok/s"
+            return f"{gets} {'and' if worse else 'but'} is slower, at {speed:.1f} tok/s"
         if worse:
             return f"is {'faster' if ratio > 1 + _SAME_SPEED else 'as fast'} but {gets}"
-        return f"{gets} at {speed:.3g} tok/s, and starts to answer in {self.candidates.latency[other]:.0f} ms"
+        return f"{gets} at {speed:.1f} tok/s, and starts to answer in {self.candidates.latency[other]:.0f} ms"
 
     def _against_quantizations(self) -> str:
         twins = [int(row) for row in np.flatnonzero(self.candidates.same_base[self.chosen]) if row != self.chosen]
@@ -168,9 +175,9 @@ class _Slot:
         if lack := self.candidates.lacks[row, self.kind]:
             return lack
         if np.isnan(self.quality[row]):
-            return f"runs at {speed:.3g} tok/s" if speed else "could not be measured"
+            return f"runs at {speed:.1f} tok/s" if speed else "could not be measured"
         if self.quality[row] > self.quality[self.chosen] and tally.asked and speed < self.candidates.speed[self.chosen]:
-            return f"is slower, at {speed:.3g} tok/s, and its {tally.passed} of {tally.asked} do not make up for that"
+            return f"is slower, at {speed:.1f} tok/s, and its {tally.passed} of {tally.asked} do not make up for that"
         return self._comparison(row)
 
     def _unmeasured_rivals(self) -> list[str]:

@@ -35,7 +35,7 @@ def why_empty(race: Race, position: int, room_gb: float, has_rival: bool) -> str
     lacking = sum(map(bool, candidates.lacks[:, SLOT_CATEGORY[position]]))
     sentences = (
         "" if has_rival else f"No further model was found eligible for {category}.",
-        f"{lacking} lack(s) what benchmark_needs asks." if lacking else "",
+        f"benchmark_needs.{category} rules out {lacking} of the measured models." if lacking else "",
         _what_would_fit(race, room_gb),
     )
     return " ".join(filter(None, sentences))

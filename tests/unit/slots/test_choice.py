@@ -95,7 +95,7 @@ def test_an_empty_slot_says_what_would_fill_it(memory_gb, size):
 def test_a_reason_gives_the_cause_of_the_gap():
     models = {f"good:{n}": model(0.88, 0.88, 13) for n in range(3)} | {"quick:1": model(0.3, 0.71, 15)}
     entry = decision(scored(models), 1)
-    assert entry["reason"] == "88% right at 13 tok/s; the runner-up, quick:1, is faster but gets 71%."
+    assert entry["reason"] == "88% right at 13.0 tok/s; the runner-up, quick:1, is faster but gets 71%."
     assert not entry["too_close"]
 
 
