@@ -9,6 +9,7 @@ from ansible.utils.display import Display
 from ..module_utils._errors import InputError, SlotbenchError
 from ..module_utils._text import printable
 from ..module_utils._types.codec import Json, decode, encode
+from ..module_utils._types.jobs import HostArguments
 from ..module_utils._types.payloads import ServingPayload
 from ..module_utils._types.serving import Served
 from ..module_utils._types.settings import Settings
@@ -17,6 +18,10 @@ from ..plugin_utils._action import Action
 from ..plugin_utils._clients.files import write_clients
 from ..plugin_utils._selection_file import read_selection
 from ..plugin_utils._slot_tables import served_table
+
+
+class _Arguments(HostArguments):
+    selection: str
 
 
 class ActionModule(Action):
@@ -28,7 +33,7 @@ class ActionModule(Action):
             raise InputError(f"There is no selection at {path}. Run 03_benchmark.yml first.")
         payload = ServingPayload(read_selection(path), self.has_become_password)
         arguments = self.arguments(options, self.settings(Settings, options), payload)
-        result = self.follow_job("ollama_slots", {**arguments, "selection": str(path)})
+        result = self.follow_job("ollama_slots", _Arguments(**arguments, selection=str(path)))
         for event in result.get("events", ()):
             self.on_event(event)
         served = decode(Served, result)

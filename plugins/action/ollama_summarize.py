@@ -5,6 +5,7 @@ from __future__ import annotations
 import contextlib
 import time
 from pathlib import Path
+from typing import Any
 
 from ansible import constants
 
@@ -12,6 +13,7 @@ from ..module_utils._engine.job import poll_job
 from ..module_utils._errors import InputError, SlotbenchError
 from ..module_utils._files import PRIVATE, write_atomically
 from ..module_utils._types.codec import Json, decode
+from ..module_utils._types.jobs import Event
 from ..module_utils._types.settings import SummarySettings
 from ..module_utils._types.summary import SummaryBegan, SummaryEnded, SummaryMade, SummaryPayload
 from ..modules.ollama_summarize import ARGUMENT_SPEC, start
@@ -57,15 +59,15 @@ class ActionModule(Action):
             raise SlotbenchError(record.failure or "No summary was finished. The dashboard gives the reasons.")
         return {"changed": True, "record": str(path), "dashboard": str(path.with_suffix(".html"))}
 
-    def call(self, module: str, arguments: Json) -> Json:
+    def call(self, module: str, arguments: Any) -> Json:
         """With a tunnel the worker runs here, whatever the inventory says of connections."""
         if not self.given.summary_url:
             return super().call(module, arguments)
         if module == POLL_JOB:
             return {"news": poll_job(arguments["job"], arguments["seen"])}
-        return start(plain(arguments), self._task.check_mode)
+        return dict(start(plain(arguments), self._task.check_mode))
 
-    def on_event(self, event: Json) -> None:
+    def on_event(self, event: Event) -> None:
         super().on_event(event)
         if "began" in event:
             self.recorder.begin(decode(SummaryBegan, event["began"]))

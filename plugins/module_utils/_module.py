@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from typing import Any
 
 from ansible.module_utils.basic import AnsibleModule
 
 from ._errors import SlotbenchError
 from ._libraries import require_libraries
-from ._types.codec import Json
+from ._types.codec import Json, encode
 
 # Documented in the `options` doc fragment. The action plugins complete them from the roles' defaults.
 SETTINGS_OPTION = {"settings": {"type": "dict"}}
@@ -18,12 +19,12 @@ PAYLOAD_OPTION = {"payload": {"type": "str", "no_log": True}}
 INSTANCES_OPTIONS = {"urls": {"type": "list", "elements": "str"}, "state_dir": {"type": "path"}}
 
 
-def run_module(argument_spec: Json, act: Callable[[Json, bool], Json]) -> None:
-    """Exit with what `act(params, check_mode)` returns, or fail with the message of its error."""
+def run_module(argument_spec: Json, act: Callable[[Any, bool], object]) -> None:
+    """Exit with the record that `act(params, check_mode)` returns, or fail with the message of its error."""
     module = AnsibleModule(argument_spec, supports_check_mode=True)
     try:
         require_libraries("host")
-        result = act(module.params, module.check_mode)
+        result = encode(act(module.params, module.check_mode))
     except SlotbenchError as error:
         module.fail_json(str(error), invocation={})
     # No result holds a key, and masking would garble whatever resembles one, such as "ollama" in a name.

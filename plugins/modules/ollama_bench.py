@@ -82,7 +82,8 @@ plan:
 
 from ..module_utils._module import API_KEY_OPTION, INSTANCES_OPTIONS, PAYLOAD_OPTION, SETTINGS_OPTION, run_module
 from ..module_utils._slots.benchmark import Benchmark
-from ..module_utils._types.codec import Json, decode
+from ..module_utils._types.codec import decode
+from ..module_utils._types.jobs import HostArguments, Started
 from ..module_utils._types.payloads import BenchmarkPayload, unpack
 from ..module_utils._types.settings import Settings
 
@@ -100,7 +101,7 @@ ARGUMENT_SPEC = {
 }
 
 
-def start(params: Json, check_mode: bool) -> Json:
+def start(params: HostArguments, check_mode: bool) -> Started:
     payload = unpack(BenchmarkPayload, params["payload"])
     return Benchmark(decode(Settings, params["settings"]), params["api_key"], payload).start(check_mode)
 

@@ -105,7 +105,8 @@ plan:
 from ..module_utils._engine.store import ReplyStore
 from ..module_utils._evaluate.evaluation import Evaluation
 from ..module_utils._module import API_KEY_OPTION, INSTANCES_OPTIONS, PAYLOAD_OPTION, SETTINGS_OPTION, run_module
-from ..module_utils._types.codec import Json, decode
+from ..module_utils._types.codec import decode
+from ..module_utils._types.jobs import HostArguments, Started
 from ..module_utils._types.payloads import EvaluationPayload, unpack
 from ..module_utils._types.settings import EvaluateSettings
 
@@ -127,7 +128,7 @@ ARGUMENT_SPEC = {
 }
 
 
-def start(params: Json, check_mode: bool) -> Json:
+def start(params: HostArguments, check_mode: bool) -> Started:
     settings, payload = decode(EvaluateSettings, params["settings"]), unpack(EvaluationPayload, params["payload"])
     if payload.disposable:
         ReplyStore(settings.state_dir).discard(payload.disposable)

@@ -62,17 +62,18 @@ set_aside:
 from ..module_utils._module import API_KEY_OPTION, SETTINGS_OPTION, run_module
 from ..module_utils._servers.discovery import discover
 from ..module_utils._servers.ollama import OllamaClient
-from ..module_utils._types.codec import Json, decode, encode
+from ..module_utils._types.codec import Json, decode
+from ..module_utils._types.model import Listing
 from ..module_utils._types.settings import Settings
 
 ARGUMENT_SPEC = {"url": {"type": "str"}, **API_KEY_OPTION, **SETTINGS_OPTION}
 
 
-def list_models(params: Json, _check_mode: bool) -> Json:
+def list_models(params: Json, _check_mode: bool) -> Listing:
     settings = decode(Settings, params["settings"] or {})
     client = OllamaClient(params["url"] or settings.ollama_general_url, params["api_key"])
     client.greet()
-    return encode(discover(client, settings))
+    return discover(client, settings)
 
 
 def main() -> None:

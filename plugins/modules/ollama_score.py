@@ -59,14 +59,15 @@ from ..module_utils._module import SETTINGS_OPTION, run_module
 from ..module_utils._slots.selection import score
 from ..module_utils._types.codec import Json, decode, encode
 from ..module_utils._types.records import read_run
+from ..module_utils._types.selection import Scored
 from ..module_utils._types.settings import Settings
 
 ARGUMENT_SPEC = {"run": {"type": "dict", "required": True}, **SETTINGS_OPTION}
 
 
-def score_run(params: Json, _check_mode: bool) -> Json:
+def score_run(params: Json, _check_mode: bool) -> Scored:
     run = read_run(params["run"])
-    return encode(score(run, decode(Settings, {**encode(run.settings), **(params["settings"] or {})})))
+    return score(run, decode(Settings, {**encode(run.settings), **(params["settings"] or {})}))
 
 
 def main() -> None:

@@ -71,6 +71,7 @@ from ..module_utils._module import API_KEY_OPTION, INSTANCES_OPTIONS, PAYLOAD_OP
 from ..module_utils._serving.serving import Serving
 from ..module_utils._serving.timer import KeepWarmTimer
 from ..module_utils._types.codec import Json, decode, encode
+from ..module_utils._types.jobs import HostArguments, Started
 from ..module_utils._types.payloads import ServingPayload, unpack
 from ..module_utils._types.settings import Settings
 
@@ -84,7 +85,7 @@ ARGUMENT_SPEC = {
 }
 
 
-def start(params: Json, check_mode: bool) -> Json:
+def start(params: HostArguments, check_mode: bool) -> Started | Json:
     settings, payload = decode(Settings, params["settings"]), unpack(ServingPayload, params["payload"])
     serving = Serving(settings, params["api_key"], payload.selection, check_mode)
     timer = KeepWarmTimer(settings, bool(params["api_key"]), payload.has_become_password)

@@ -37,17 +37,19 @@ from ..module_utils._module import API_KEY_OPTION, INSTANCES_OPTIONS, SETTINGS_O
 from ..module_utils._serving.named_slots import plans_from_names
 from ..module_utils._serving.plan_files import last_plan
 from ..module_utils._serving.status import read_status
-from ..module_utils._types.codec import Json, decode, encode
+from ..module_utils._types.codec import decode
+from ..module_utils._types.jobs import HostArguments
+from ..module_utils._types.serving import InstanceStatus
 from ..module_utils._types.settings import Settings
 
 ARGUMENT_SPEC = {**INSTANCES_OPTIONS, **API_KEY_OPTION, **SETTINGS_OPTION}
 
 
-def look(params: Json, check_mode: bool) -> Json:
+def look(params: HostArguments, check_mode: bool) -> dict[str, list[InstanceStatus]]:
     settings = decode(Settings, params["settings"])
     plan = last_plan(settings)
     instances = plan.instances if plan else plans_from_names(settings, params["api_key"])
-    return {"instances": encode(read_status(instances, params["api_key"]))}
+    return {"instances": read_status(instances, params["api_key"])}
 
 
 def main() -> None:

@@ -41,7 +41,8 @@ dashboard:
 
 from ..module_utils._module import API_KEY_OPTION, PAYLOAD_OPTION, SETTINGS_OPTION, run_module
 from ..module_utils._summary.session import SummaryRun
-from ..module_utils._types.codec import Json, decode
+from ..module_utils._types.codec import decode
+from ..module_utils._types.jobs import HostArguments, Started
 from ..module_utils._types.payloads import unpack
 from ..module_utils._types.settings import SummarySettings
 from ..module_utils._types.summary import SummaryPayload
@@ -49,7 +50,7 @@ from ..module_utils._types.summary import SummaryPayload
 ARGUMENT_SPEC = {**API_KEY_OPTION, **SETTINGS_OPTION, **PAYLOAD_OPTION}
 
 
-def start(params: Json, check_mode: bool) -> Json:
+def start(params: HostArguments, check_mode: bool) -> Started:
     payload = unpack(SummaryPayload, params["payload"])
     return SummaryRun(decode(SummarySettings, params["settings"]), params["api_key"], payload).start(check_mode)
 

@@ -9,7 +9,7 @@ import os
 import re
 import signal
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from pathlib import Path
 from typing import Any, ClassVar, TypeVar
@@ -22,6 +22,7 @@ from ..module_utils._errors import InputError, SlotbenchError
 from ..module_utils._libraries import require_libraries
 from ..module_utils._text import printable
 from ..module_utils._types.codec import Json, encode
+from ..module_utils._types.jobs import Ending, Event, HostArguments
 from ..module_utils._types.payloads import pack
 from ..module_utils._types.settings import Settings
 from ._settings.resolve import resolve
@@ -75,7 +76,7 @@ class Action(ActionBase):
     def act(self, options: Json) -> Json:
         raise NotImplementedError
 
-    def on_event(self, event: Json) -> None:
+    def on_event(self, event: Event) -> None:
         """Called with each event of a job."""
         if "say" in event:
             self.say(event["say"])
@@ -123,11 +124,11 @@ class Action(ActionBase):
         start = Path.cwd() if self._connection.transport == "local" else Path("~")  # a relative one needs a fixed start
         return replace(settings, benchmark_state_dir=str(start / settings.benchmark_state_dir))
 
-    def arguments(self, options: Json, settings: Settings, payload: object) -> Json:
+    def arguments(self, options: Json, settings: Settings, payload: object) -> HostArguments:
         """Of a module that works on the host's instances."""
         return {"api_key": options["api_key"] or None, "settings": encode(settings), "payload": pack(payload)}
 
-    def call(self, module: str, arguments: Json) -> Json:
+    def call(self, module: str, arguments: Mapping[str, object]) -> Json:
         """Run one of the collection's modules on the host."""
         result = self._execute_module(f"slotbench.ollama.{module}", dict(arguments), task_vars=self.task_vars)
         if result.get("failed"):
@@ -137,7 +138,7 @@ class Action(ActionBase):
             raise ModuleFailed(details)
         return {key: value for key, value in result.items() if key != "invocation"}
 
-    def follow_job(self, module: str, arguments: Json) -> Json:
+    def follow_job(self, module: str, arguments: HostArguments) -> Json:
         """The result of a module's job, or of the module if it starts none. A lost worker is started again."""
         began, early_losses = time.monotonic(), 0
         started = self.call(module, arguments)
@@ -158,18 +159,18 @@ class Action(ActionBase):
             started = self._call_patiently(module, {**arguments, "settings": settings})
         return started
 
-    def _poll_to_end(self, job: str) -> Json:
+    def _poll_to_end(self, job: str) -> Ending:
         seen = 0
-        news: Json = {}
-        while not news.keys() & {"result", "error", "gone"}:
+        while True:
             news = json.loads(self._call_patiently(POLL_JOB, {"job": job, "seen": seen})["news"])
             _exit_if_orphaned()
             seen += len(news["events"])
             for event in news["events"]:
                 self.on_event(event)
-        return news
+            if news.keys() & Ending.__annotations__:
+                return news
 
-    def _call_patiently(self, module: str, arguments: Json) -> Json:
+    def _call_patiently(self, module: str, arguments: Mapping[str, object]) -> Json:
         """`call`, across a dropped connection or a module that was killed."""
         deadline = time.monotonic() + _RECONNECT_SECONDS
         with contextlib.suppress(AnsibleConnectionFailure, ModuleFailed):

@@ -23,7 +23,8 @@ from pathlib import Path
 from typing import Any
 
 from .._errors import SlotbenchError
-from .._types.codec import Json, encode
+from .._types.codec import encode
+from .._types.jobs import Ending, Event, Started
 from .lock import RunLock
 
 # Together they bound the time from Ctrl-C to the end of the load.
@@ -38,7 +39,7 @@ class Job:
     """What the work sees of its job: a way to report progress, and the signal to stop."""
 
     def __init__(self) -> None:
-        self.events: list[Json] = []
+        self.events: list[Event] = []
         self.cancelled = threading.Event()
         self._on_cancel: list[Callable[[], None]] = []
 
@@ -60,10 +61,10 @@ class Job:
                 callback()
 
 
-Work = Callable[[Job], Json]
+Work = Callable[[Job], object]  # it returns a record
 
 
-def start_job(work: Work, urls: Iterable[str], state_dir: Path) -> Json:
+def start_job(work: Work, urls: Iterable[str], state_dir: Path) -> Started:
     """Lock the instances, run `work` in a worker, and return the module result by which to poll it."""
     lock = RunLock(urls, state_dir)
     server = _Worker(str(Path(tempfile.mkdtemp(prefix=_FOLDER_PREFIX)) / _SOCKET_NAME))
@@ -147,7 +148,7 @@ class _Worker(socketserver.ThreadingUnixStreamServer):
         self.polls = 0
         self.lock_is_wanted = threading.Event()
         self.lease_end = time.monotonic() + POLL_SECONDS + LEASE_SECONDS
-        self.ending: Json = {}
+        self.ending: Ending = {}
         self.ended = threading.Event()
         self.delivered = threading.Event()
 
@@ -169,9 +170,9 @@ class _Worker(socketserver.ThreadingUnixStreamServer):
         return self.polls
 
     def _work(self, work: Work, lock: RunLock) -> None:
-        ending: Json
+        ending: Ending
         try:
-            ending = {"result": work(self.job)}
+            ending = {"result": encode(work(self.job))}
         except SlotbenchError as error:
             ending = {"error": str(error)}
         except Exception:

@@ -15,8 +15,8 @@ from .._errors import SlotbenchError, Stopped
 from .._host.kernel import kilobytes
 from .._host.usage import Meter, playbook_process
 from .._servers.names import normalize
-from .._types.codec import Json, encode
 from .._types.host import Host
+from .._types.jobs import Started
 from .._types.model import ModelInfo
 from .._types.records import TimeSpent
 from .._types.settings import Settings
@@ -75,12 +75,12 @@ class Run(ABC, Generic[R]):
             store = self.store.of(sorted([w.url, m.name, m.digest or ""] for w, m in offers.items()), *occasion)
         self.runs.append(ModelRun(name, offers, store))
 
-    def start(self, check_mode: bool) -> Json:
+    def start(self, check_mode: bool) -> Started:
         """A module's result: the job to poll or, in check mode, the plan."""
         if check_mode:
             return {"plan": self.intentions()}
         urls = [worker.url for worker in self.workers]
-        return start_job(lambda job: encode(self.execute(job)), urls, self.settings.state_dir)
+        return start_job(self.execute, urls, self.settings.state_dir)
 
     def execute(self, job: Job) -> R:
         self._began = self._measuring_began = time.monotonic()
