@@ -84,7 +84,13 @@ class ColdModels:
 class ColdSlots(Stored):
     """What each instance turned out to have no room for."""
 
+    format_version: int = field(default=2, init=False)
     by_url: dict[str, ColdModels] = field(default_factory=dict)
+
+    @classmethod
+    def migrate(cls, data: Json, version: int) -> Json:
+        """Version 1 rests on another way of counting memory, so its situation never comes again."""
+        return {}
 
 
 @dataclass

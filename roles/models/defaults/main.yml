@@ -20,3 +20,4 @@ ollama_max_loaded_models: null
 benchmark_results_dir: benchmarks/results
 benchmark_state_dir: ~/.local/state/slotbench
 benchmark_load_timeout: 900
+benchmark_needs: {}

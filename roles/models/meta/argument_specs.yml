@@ -99,3 +99,28 @@ argument_specs:
         description: Seconds for loading a model.
         type: float
         default: 900
+      benchmark_needs:
+        description: What a model must have to hold a slot, by category.
+        type: dict
+        default: {}
+        options:
+          coding: &need
+            description: The needs of this category's slots.
+            type: dict
+            options:
+              tools:
+                description: It must meet min_quality_score on the built-in tool-calling tasks.
+                type: bool
+              vision:
+                description: It must accept images.
+                type: bool
+              context:
+                description: It must be trained for this many tokens and fit at that size. It is measured and served so.
+                type: int
+              prompt_tokens:
+                description: The size of prompt for which the wait for the first token is given.
+                type: int
+              max_wait_s:
+                description: The longest wait for the first token after a prompt of prompt_tokens.
+                type: float
+          general: *need

@@ -136,6 +136,7 @@ def test_real_clients_reach_the_slots_and_disturb_none(tmp_path):
         done = subprocess.run(command, env=offline(tmp_path), cwd=tmp_path, input="", capture_output=True, text=True)
         assert "openai/slotbench/slot3" in done.stdout, done.stdout + done.stderr
         assert "Warning for" not in done.stdout
+        assert re.search(r"Tokens: .* sent, [1-9]\d* received", done.stdout), done.stdout
         wait_for(lambda: count(instances, "/v1/chat/completions")[1] > 4, 10)
         assert (loads(instances), is_pinned(instances)) == (before, [1, 1])
         operator.play("status")
