@@ -133,10 +133,11 @@ def test_real_clients_reach_the_slots_and_disturb_none(tmp_path):
         (tmp_path / ".aider.model.settings.yml").write_text(json.dumps(own))
         quiet = ["--no-git", "--no-check-update", "--no-analytics", "--no-show-release-notes", "--no-pretty"]
         command = [*documented("aider", operator), *quiet, "--chat-mode", "ask", "--message", "Hi"]
-        done = subprocess.run(command, env=offline(tmp_path), cwd=tmp_path, input="", capture_output=True, text=True)
+        # After a reply that was cut short it offers to open a web page, which is declined.
+        done = subprocess.run(command, env=offline(tmp_path), cwd=tmp_path, input="n\n", capture_output=True, text=True)
         assert "openai/slotbench/slot3" in done.stdout, done.stdout + done.stderr
         assert "Warning for" not in done.stdout
-        assert re.search(r"Tokens: .* sent, [1-9]\d* received", done.stdout), done.stdout
+        assert re.search(r"Output tokens: ~[1-9].* of 1,024|, [1-9]\d* received", done.stdout), done.stdout
         wait_for(lambda: count(instances, "/v1/chat/completions")[1] > 4, 10)
         assert (loads(instances), is_pinned(instances)) == (before, [1, 1])
         operator.play("status")
