@@ -17,11 +17,16 @@ _FILE_LOCK = threading.Lock()
 
 
 class ColdRecord:
-    """It holds until the instance restarts, or its memory or its slots change."""
+    """It holds until the instance restarts, or its memory, its `limit` or its slots change."""
 
-    def __init__(self, state_dir: Path, instance: Instance, slots: Sequence[SlotState]) -> None:
+    def __init__(self, state_dir: Path, instance: Instance, slots: Sequence[SlotState], limit: int | None) -> None:
         self._path, self._url, self._slots = state_dir / "cold_slots.json", instance.url, slots
-        facts = instance.placement.process, instance.memory_gb, [(slot.weights, slot.memory_gb) for slot in slots]
+        facts = (
+            instance.placement.process,
+            instance.memory_gb,
+            limit,
+            [(slot.weights, slot.memory_gb) for slot in slots],
+        )
         self._situation = hashlib.sha256(repr(facts).encode()).hexdigest()[:16]
 
     def apply(self, server: ManagedServer) -> bool:

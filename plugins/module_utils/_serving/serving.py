@@ -73,8 +73,11 @@ class Serving:
 
     def _serve(self, arrangement: Arrangement) -> None:
         made = arrangement.made_aliases()
+        limit = self.settings.ollama_max_loaded_models
         warmers = {
-            url: Warmer(self.servers[url], self._slots_at(url), instance.memory_gb, instance.placement.max_loaded)
+            url: Warmer(
+                self.servers[url], self._slots_at(url), instance.memory_gb, limit or instance.placement.max_loaded
+            )
             for url, instance in self.instances.items()
         }
         self._warm(warmers.values())
@@ -107,7 +110,8 @@ class Serving:
             list(pool.map(self._warm_instance, warmers))
 
     def _warm_instance(self, warmer: Warmer) -> None:
-        record = ColdRecord(self.settings.state_dir, self.instances[warmer.server.url], warmer.slots)
+        instance, limit = self.instances[warmer.server.url], self.settings.ollama_max_loaded_models
+        record = ColdRecord(self.settings.state_dir, instance, warmer.slots, limit)
         was_known = record.apply(warmer.server)
         warmer.warm()
         # Of two instances, a slot that stayed cold is tried again: the operator has been told to make room.

@@ -102,7 +102,7 @@ def assign_slots(selection: Selection, settings: Settings, instances: Sequence[I
     for slot in BY_PRIORITY:
         url = instance_of(slot, instances).url
         model = settings.pin(slot.number) or selection.holder(slot.key)
-        context = max(decided.get(slot.number) or 0, settings.need(slot.category).context or 0) or None
+        context = max(decided.get(slot.number) or 0, settings.need(slot.category).served_context or 0) or None
         unfilled = model.lower() == EMPTY
         slots.append(
             SlotState(slot.number, url, state=UNFILLED) if unfilled else SlotState(slot.number, url, model, context)

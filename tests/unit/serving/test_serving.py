@@ -237,3 +237,12 @@ def test_check_mode_says_how_the_slots_stand_now(host):
     assert result.changed
     assert len(host.serve().warm) == 6
     assert set(host.states().values()) == {"warm"}
+
+
+def test_the_operators_limit_and_a_long_prompts_context_are_honoured(host):
+    host.serve(single=True)
+    host.fleet.max_loaded = 6
+    result = host.serve(single=True, ollama_max_loaded_models=5)
+    assert (result.warm, host.unloads()) == ([1, 2, 3, 4, 5], [])
+    result = host.serve(benchmark_needs={"coding": {"prompt_tokens": 9000}})
+    assert result.slots[2].context == host.settings.need("coding").served_context > 9000
