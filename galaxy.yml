@@ -23,4 +23,11 @@ build_ignore:
   - private
   - pyproject.toml
   - requirements-dev.txt
-  - tests
+  # Of the tests, only config.yml and sanity/ are shipped, for ansible-test.
+  - tests/*.py
+  - tests/contract
+  - tests/examples
+  - tests/fixtures
+  - tests/integration
+  - tests/molecule
+  - tests/unit

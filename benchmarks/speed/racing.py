@@ -89,7 +89,7 @@ def judge(race: Race, fleet: DrawnFleet) -> _Result:
     order = [list(fleet.speeds).index(name) for name in race.candidates.names]
     shares = np.stack([fleet.passes[category].mean(axis=1)[order] for category in CATEGORIES], axis=-1)
     decision, truth = race.decision, race.selector.review(race.decision, shares[None])
-    gaps = [composite_gap(decision, truth, kind)[0] / np.sum(kind == SLOT_CATEGORY) for kind in range(len(CATEGORIES))]
+    gaps = [composite_gap(decision, truth, kind)[0] / SLOT_CATEGORY.count(kind) for kind in range(len(CATEGORIES))]
     filled = np.flatnonzero(decision.holder[0] != NOBODY).tolist()
     sure = [at for at in filled if deserves_slot(decision, race.scenarios, at).mean() >= 0.9]
     return _Result(

@@ -35,7 +35,7 @@ class ActionModule(Action):
         suites = itertools.groupby(
             load_suites(settings.benchmark_suites or [DEFAULT_SUITE], Path.cwd()), lambda task: task.suite
         )
-        tasks = [task for _, suite in suites for task in itertools.islice(suite, settings.evaluate_limit)]
+        tasks = [task for __, suite in suites for task in itertools.islice(suite, settings.evaluate_limit)]
         endpoints, judge = checked_endpoints(plain(options["endpoints"])), checked_judge(plain(options["judge"]))
         payload = EvaluationPayload(time.time(), tasks, endpoints, judge)
         record = self.follow_job("ollama_evaluate", self.arguments(options, settings, payload))

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import Any
 
+from ..module_utils._libraries import require_libraries
 from ..module_utils._servers.sizes import tier
 from ..module_utils._slots.composite import composite
 from ..module_utils._types.codec import decode
@@ -20,6 +21,7 @@ def benchmark_tier(
 
 
 def benchmark_composite(quality: Any, tokens_per_sec: Any, latency_ms: Any, ceiling: Any = None) -> float:
+    require_libraries("controller")
     figures = (
         _number("the quality", quality, high=1),
         _number("tokens_per_sec", tokens_per_sec),

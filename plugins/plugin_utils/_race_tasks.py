@@ -39,7 +39,7 @@ def _every_prefix_a_sample(tasks: list[Task]) -> list[Task]:
     for task in tasks:
         by_suite.setdefault((task.suite, task.category), []).append(task)
     place = {}
-    for (suite, _), members in by_suite.items():
+    for (suite, __), members in by_suite.items():
         if suite not in BUILTIN_SUITES:
             members.sort(key=lambda task: hashlib.sha256(task.prompt.encode(errors="replace")).digest())
         place.update({task.id: (position + 0.5) / len(members) for position, task in enumerate(members)})

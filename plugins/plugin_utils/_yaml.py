@@ -80,7 +80,7 @@ def read_document(path: Path) -> Document:
     text = read_text(path, MAX_BYTES)
     try:
         loader = _Loader(text, path)
-        documents = [loader.get_node() for _ in iter(loader.check_node, False)]
+        documents = [loader.get_node() for __ in iter(loader.check_node, False)]
     except yaml.MarkedYAMLError as error:
         line = error.problem_mark.line + 1 if error.problem_mark else 1
         context = f", {error.context} from line {error.context_mark.line + 1}" if error.context_mark else ""
@@ -103,12 +103,12 @@ class _Loader(yaml.CBaseLoader):
     def resolve(self, kind: type, value: Any, implicit: Any) -> str:
         return "?" if kind is yaml.ScalarNode and implicit[0] else "!"
 
-    def descend_resolver(self, parent: Any, index: Any) -> None:
+    def descend_resolver(self, current_node: Any, current_index: Any) -> None:
         """PyYAML calls this before each node, so a file is refused before it can exhaust the stack or the memory."""
         self.depth += 1
         self.nodes += 1
         if self.depth > MAX_DEPTH + 1 or self.nodes > MAX_VALUES:
-            self._refuse_size(parent, self.depth)
+            self._refuse_size(current_node, self.depth)
 
     def ascend_resolver(self) -> None:
         self.depth -= 1

@@ -130,7 +130,7 @@ def _ask_holder(address: str) -> _Holder | None:
         caller.settimeout(1.5)
         try:
             caller.connect(address)
-            pid, uid, _ = _CREDENTIALS.unpack(
+            pid, uid, __ = _CREDENTIALS.unpack(
                 caller.getsockopt(socket.SOL_SOCKET, socket.SO_PEERCRED, _CREDENTIALS.size)
             )
             holder = _Holder(b"", pid, uid)

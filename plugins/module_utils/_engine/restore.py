@@ -89,7 +89,7 @@ class Restorer:
         for key in self.found:
             self._bring_back(key)
         # What other clients loaded meanwhile gives way, but only where it keeps an earlier model out.
-        for _ in range(len(newcomers) + 1):
+        for __ in range(len(newcomers) + 1):
             if not (crowded_out := [key for key in self._cold() if key not in self._errors]):
                 break
             for runner in self._newcomers()[:1]:

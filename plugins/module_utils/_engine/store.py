@@ -126,7 +126,7 @@ class ReplyStore:
         in_use = {store.path for store in self._in_use}
         with contextlib.suppress(OSError):
             files = sorted((path.stat().st_mtime, path.stat().st_size, path) for path in self.folder.iterdir())
-            total = sum(size for _, size, _ in files)
+            total = sum(size for _used, size, _path in files)
             for used_at, size, path in files:
                 if path not in in_use and (total > MAX_STORE_BYTES or time.time() - used_at > MAX_IDLE_DAYS * 86400):
                     path.unlink()

@@ -41,7 +41,7 @@ class Trials:
 
     def run(self) -> dict[str, Trial]:
         findings = self.findings
-        for _ in range(2):  # a finding that costs an instance has to show twice
+        for __ in range(2):  # a finding that costs an instance has to show twice
             self._alone()
             if not findings.slow_twin:
                 break
@@ -130,7 +130,7 @@ class Trials:
         started = time.monotonic()
         arrivals: list[float] = []
 
-        def seen_enough(_: str) -> bool:
+        def seen_enough(__: str) -> bool:
             arrivals.append(time.monotonic() - started)
             return len(arrivals) >= _FEWEST_TOKENS and arrivals[-1] - arrivals[0] > _SAMPLE_SECONDS
 

@@ -6,6 +6,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
+from typing import cast
 
 from .._engine.instances import place_instances
 from .._engine.workers import ServerWorker
@@ -43,8 +44,7 @@ def served_by(worker: ServerWorker, settings: Settings) -> Listing:
     """All its models, whatever benchmark_models says."""
     server = worker.server
     if not worker.instance:
-        assert isinstance(server, OpenAIClient)
-        return _openai_listing(server, settings)
+        return _openai_listing(cast(OpenAIClient, server), settings)
     listing = discover(worker.instance.client, replace(settings, benchmark_models=[]))
     if isinstance(server, OpenAIClient):
         server.ollama = worker.instance.client

@@ -64,7 +64,7 @@ class Evaluation(Run[EvaluationResult]):
         plan, judge, opinions = self.asked, self.payload.judge, Opinions()
         self.warnings += refusal_warnings(self.workers)
         if judge and not job.cancelled.is_set():
-            counted = [answer for run in self.runs for _, answer in plan.answered(run, plan.counted)]
+            counted = [answer for run in self.runs for __, answer in plan.answered(run, plan.counted)]
             opinions = review(counted, judge, self, plan.fingerprint, job)
         self.warnings += self.findings.warnings(
             "which lowers its models' speeds.", "so speeds are lower than those of one alone."

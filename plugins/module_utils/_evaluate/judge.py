@@ -41,7 +41,7 @@ def review(answers: Sequence[Answer], judge: EndpointEntry, evaluation: Run[Any]
     asked = [(each, question) for each in answers if (question := question_for(each))]
     # Verdicts matter more than explanations, and questions that start alike profit from the prompt cache.
     asked.sort(key=lambda pair: (not needs_grade(pair[0]), pair[1]))
-    questions = list(dict.fromkeys(question for _, question in asked))
+    questions = list(dict.fromkeys(question for __, question in asked))
     try:
         opinions = _Consultation(judge, evaluation, questions, occasion).execute(job) if questions else Opinions()
     except SlotbenchError as error:

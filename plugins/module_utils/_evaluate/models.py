@@ -21,7 +21,7 @@ def choose_models(
     set_aside = {name: reason for listing in listings.values() for name, reason in listing.set_aside.items()}
     served = [(worker, model) for worker, listing in listings.items() for model in listing.models]
     for name in wanted:
-        find_named(name, [model for _, model in served], set_aside, absent="no endpoint serves")
+        find_named(name, [model for __, model in served], set_aside, absent="no endpoint serves")
     by_name: dict[str, Offers] = {}
     for worker, model in served:
         if not wanted or any(answers_to(model, name) for name in wanted):

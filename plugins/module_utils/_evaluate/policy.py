@@ -41,7 +41,7 @@ class ExhaustivePolicy(Policy):
         label = f"{excerpt(run.name)} run {sampling.run}/{len(self.plan.passes)}{warm_up} {task.id}"
         answer = self.runner.ask(worker, run, task, options(sampling))
 
-        def announce(*_: object) -> None:
+        def announce(*__: object) -> None:
             self.job.say(f"{label}: {_outcome(answer)} [{next(self._count)}/{self._to_ask}]")
 
         if not answer.is_final:

@@ -38,11 +38,11 @@ def ranked(standings: Iterable[Standing]) -> list[Standing]:
 def standing(run: ModelRun, plan: Plan, memory_gb: float | None) -> Standing:
     counted = list(plan.answered(run, plan.counted))
     by_task: dict[str, list[Answer]] = {task.id: [] for task in plan.tasks}
-    for _, answer in counted:
+    for __, answer in counted:
         by_task[answer.task.id].append(answer)
     tests = [_test(task, by_task[task.id], len(plan.counted)) for task in plan.tasks]
-    replies = [answer.reply for _, answer in counted if answer.reply]
-    overall = _tally(answer for _, answer in counted)
+    replies = [answer.reply for __, answer in counted if answer.reply]
+    overall = _tally(answer for __, answer in counted)
     incomplete = any(test.missing for test in tests)
     is_all_timed = not incomplete and len(replies) == len(counted)
     total_s = sum(test.duration_s or 0 for test in tests) if is_all_timed else None
@@ -74,7 +74,7 @@ def standing(run: ModelRun, plan: Plan, memory_gb: float | None) -> Standing:
 
 
 def _test(task: Task, answers: Sequence[Answer], runs: int) -> TaskStanding:
-    verdicts = [verdict for _, verdict in _measured(answers)]
+    verdicts = [verdict for __, verdict in _measured(answers)]
     reasons = (answer.verdict.reason for answer in answers if answer.verdict and answer.verdict.status == NOT_MEASURED)
     return TaskStanding(
         task=task.id,
@@ -97,8 +97,8 @@ def _measured(answers: Iterable[Answer]) -> list[tuple[Task, Verdict]]:
 
 def _tally(answers: Iterable[Answer]) -> Cases:
     measured = _measured(answers)
-    passed = sum(cases_passed(verdict) for _, verdict in measured)
-    total = sum(case_count(task) for task, _ in measured)
+    passed = sum(cases_passed(verdict) for __, verdict in measured)
+    total = sum(case_count(task) for task, __ in measured)
     return Cases(passed, total, 100 * passed / total if total else None)
 
 

@@ -86,7 +86,7 @@ def _same_fields(given: Json, expected: Json, schemas: Json) -> bool:
 
 
 def _words(text: str) -> list[str]:
-    return text.casefold().replace("’", "'").rstrip(".! \n").split()
+    return text.casefold().replace("\u2019", "'").rstrip(".! \n").split()
 
 
 def _shown(calls: list[ToolCall]) -> str:

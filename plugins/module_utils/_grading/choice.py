@@ -66,7 +66,7 @@ def _mentions(options: list[str], text: str) -> list[Mention]:
         for match in re.finditer(answer_pattern(option), text, re.IGNORECASE):
             found.append((match[0] != bare(option), Mention(index, *match.span())))
     mentions: list[Mention] = []
-    for _, mention in sorted(found, key=lambda each: (each[1].start, -each[1].end, each[0])):
+    for __, mention in sorted(found, key=lambda each: (each[1].start, -each[1].end, each[0])):
         last = mentions[-1] if mentions else None
         if last and mention.start < last.end:
             continue

@@ -143,7 +143,7 @@ class _Reading:
         leading = {self._claim(each[0]).value for each in self.said if _LEADS.match(each)}
         stressed = {self._claim(mask).value for mask in self.bold}
         clauses = [(index, part) for index, each in enumerate(self.said) for part in self._clauses(each)]
-        *_, nearly, most = sorted([0, 0, *(self._relevance(clause) for _, (clause, _) in clauses)])
+        *__, nearly, most = sorted([0, 0, *(self._relevance(clause) for __, (clause, __) in clauses)])
         for index, (clause, concludes) in clauses:
             relevance, sentence = self._relevance(clause), self.said[index]
             by_copula = {before or after for before, after in _BY_COPULA.findall(clause)}

@@ -61,7 +61,7 @@ def cleaned(task: Task, text: str, truncated: bool, calls: Sequence[ToolCall], v
             answer = plain_characters(answer, keep=json.dumps(task.check, ensure_ascii=False))
     if truncated and text.rstrip(" \t").endswith("\n"):
         answer += "\n"  # its last line is whole
-    before, closed, _ = answer.rpartition(_BOX_CLOSE)
+    before, closed, __ = answer.rpartition(_BOX_CLOSE)
     boxed = before.rpartition(_BOX_OPEN)[2] if closed else ""
     return Response(answer.replace(_BOX_OPEN, "").replace(_BOX_CLOSE, ""), truncated, calls, boxed.strip())
 
@@ -73,11 +73,11 @@ def plain_characters(text: str, keep: str = "") -> str:
 
 def undressed(text: str) -> str:
     """A short text as it would be typed without LaTeX, code marks and quotes. Bold stays, spelt `**`."""
-    text = re.sub(r"[`\"“”«»]", "", plain_characters(text))
+    text = re.sub(r"[`\"\u201c\u201d«»]", "", plain_characters(text))
     if "\\" in text or "{" in text:
         text = _DEGREES.sub("°", text).replace("{,}", ",").replace("\\\\", "\n")
         text = _COMMAND.sub(lambda command: _SYMBOLS.get(command[1], command[0]), text)
-        for _ in range(4):  # from the innermost braces outwards
+        for __ in range(4):  # from the innermost braces outwards
             text = _ARGUMENT.sub(lambda found: found[1] + _grouped(found[2]), _STYLE.sub(r"\1", text))
             text = _FRACTION.sub(_slashed, text)
         text = re.sub(r"\\([%&#_{} ])", r"\1", re.sub(r"\\[;:]", " ", text))

@@ -28,8 +28,8 @@ _PROSE = re.compile(
     r"|[-*•] .*[`a-z]"
 )
 _DESCRIPTION = re.compile(r"(?:the|an?|each|every|all|its|out|two|three|both|only|whether) ")
-_SPAN = re.compile(r"(\*\*|`|\$|\")(?:(?!\1).){1,300}\1|\\\(.{1,300}?\\\)|“[^”]{1,300}”")
-_QUOTED = re.compile(r"([\"'])(.+)\1\.?|“(.+)”\.?", re.DOTALL)
+_SPAN = re.compile(r"(\*\*|`|\$|\")(?:(?!\1).){1,300}\1|\\\(.{1,300}?\\\)|\u201c[^\u201d]{1,300}\u201d")
+_QUOTED = re.compile(r"([\"'])(.+)\1\.?|\u201c(.+)\u201d\.?", re.DOTALL)
 _COMMENT = re.compile(r"print\(.{0,200}# ?(?:(?:output|prints?):? )?(.*)", re.IGNORECASE)
 _REMARK = re.compile(r",? (?:because|since|as|which|when)\b|, (?:the|an?|so|i\.e)\b| \((?=[a-z]+ )| [-—] (?=[a-z]+ )")
 
@@ -108,7 +108,7 @@ class _Prediction:
 
     def _unannounced(self) -> list[str]:
         """What follows a line of introduction, or a last paragraph that is no prose, or the end of a sentence."""
-        line, _, rest = self.prose.partition("\n")
+        line, __, rest = self.prose.partition("\n")
         if line.rstrip("* ").endswith(":"):
             return self._at(rest)
         last = self.prose.rpartition("\n\n")[2]

@@ -83,6 +83,7 @@ class RpcChannel:
         for mine, theirs in zip(args, changed):  # a test may look at what became of its arguments
             if type(mine) in (list, dict, set) and mine != theirs:
                 mine.clear()
+                # pylint: disable-next=unidiomatic-typecheck
                 getattr(mine, "extend" if type(mine) is list else "update")(theirs)
         if kind == "return":
             return result
@@ -94,7 +95,7 @@ class RpcChannel:
     def serve(self) -> list[Any]:
         """Answer the other side's requests until it sends something else."""
         while (message := self.receive())[0] == "ask":
-            _, operation, args = message
+            __, operation, args = message
             try:
                 try:
                     outcome = "return", self.pack(self.perform(operation, args))
@@ -164,7 +165,7 @@ class RpcChannel:
             return data
         if not (isinstance(data, tuple) and data and data[0] is ...):
             return type(data)(map(self.unpack, data))
-        _, tag, content = data
+        __, tag, content = data
         if tag == "ndarray":
             return __import__("numpy").array(self.unpack(content[0]), content[1])
         if tag in _TEXT_VALUES:

@@ -18,7 +18,7 @@ from .words import has_phrase
 
 MATCHED_CHARS = 10_000
 _BULLET = re.compile(r"^[ \t]*(?:[-*+•]|\d+[.)])[ \t]+(?=\S)", re.MULTILINE)
-_EDGE_MARKS = "*_`\"'“”"
+_EDGE_MARKS = "*_`\"'\u201c\u201d"
 
 
 def _with_words(parts: list[str]) -> int:

@@ -158,6 +158,7 @@ class TestProcess(RpcChannel):
             for code in compiled:
                 exec(code, scope)
         except (Stopped, Exception) as error:
+            # pylint: disable-next=unidiomatic-typecheck
             if type(error) is ModuleNotFoundError:  # the test's own: those of the model arrive as subclasses
                 raise
             call = "".join(f" after {self.job['function']}({args})" for args in self.last_call[:1])
@@ -172,7 +173,7 @@ class TestProcess(RpcChannel):
         spent = cpu_seconds(self.child, CHARGED) >= CPU_SECONDS
         return "ran out of time" if spent else super().cause_of_silence()
 
-    def tick(self, *_: Any) -> None:
+    def tick(self, *__: Any) -> None:
         """Tell code that sleeps from code that waits its turn on a busy CPU: only the latter gets on at all."""
         before, self.progress = self.progress, cpu_seconds(self.child, EXACT) + cpu_seconds(0, EXACT)
         self.seconds += 1
@@ -216,6 +217,7 @@ def same(value: Any, expected: Any) -> bool:
         return value is expected
     if {type(value), type(expected)} in ({float}, {int, float}) and value != expected:
         tolerance = max(1e-6 * min(abs(expected), 1), 1e-12 * min(abs(value), abs(expected)), 1e-12)
+        # pylint: disable-next=comparison-with-itself
         return abs(value - expected) <= tolerance or (value != value and expected != expected)
     return bool(value == expected)
 

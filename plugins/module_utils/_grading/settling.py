@@ -34,7 +34,7 @@ def up_to_closed_block(text: str) -> str:
 
 def ends_with_marked_answer(head: str) -> bool:
     """Whether the last line marks an answer, after some working. One that comes first is often changed by it."""
-    _, has_working, line = head.rpartition("\n")
+    __, has_working, line = head.rpartition("\n")
     return bool(has_working and MARKER.search(line))
 
 

@@ -18,7 +18,7 @@ STATEMENT_CHARS = 600
 READ_CHARS = 6000  # of the end of a reply that marks no answer
 
 SENTENCE_END = re.compile(
-    r"(?<=[.!?])(?<!\b[A-Z]\.)(?<!\b(?:Mr|Ms|Dr|St|vs|Rs)\.)(?<!Mrs\.)(?<!\.[a-z]\.)[*\"”)]{0,3}\s+"
+    r"(?<=[.!?])(?<!\b[A-Z]\.)(?<!\b(?:Mr|Ms|Dr|St|vs|Rs)\.)(?<!Mrs\.)(?<!\.[a-z]\.)[*\"\u201d)]{0,3}\s+"
 )
 RETRACTION = re.compile(
     r"(?:^|(?<=[.!?—(-] )|(?<=[—(]))[*_ ]{0,4}(?:(?:but|oh|hmm|no),? )?"
@@ -100,7 +100,7 @@ def stated_answers(response: Response) -> list[Stated]:
 
 def opening_answer(text: str) -> str:
     """A first paragraph of a word or two, which stands even if the token limit cuts the explanation after it."""
-    first, is_whole, _ = text[:STATEMENT_CHARS].strip(" ").partition("\n\n")
+    first, is_whole, __ = text[:STATEMENT_CHARS].strip(" ").partition("\n\n")
     return first if is_whole and len(first.split()) <= 2 and not first.rstrip("* ").endswith(":") else ""
 
 
@@ -156,8 +156,9 @@ def _split_keeping_marks(line: str) -> list[str]:
 def _sentence(rest: str, truncated: bool) -> str:
     """The sentence after a marker, if it is whole and is no list of steps."""
     line = _FIRST_LINE.match(rest)
-    assert line  # the pattern matches the empty text
-    answer, closed, _ = line[1].partition("</answer>")
+    if not line:
+        return ""
+    answer, closed, __ = line[1].partition("</answer>")
     sentence, *more = SENTENCE_END.split(answer, maxsplit=1)
     is_whole = not truncated or closed or more or line.end() < len(rest)
     is_remark = _REMARK.match(sentence) and rest[:1] == " " and len(rest.split(maxsplit=1)) > 1

@@ -96,7 +96,7 @@ class _Finder:
             *((each, n) for n, each in enumerate([*rivals, *opposites], 1)),
         ]
         self.known = sorted(known, key=lambda each: -len(each[0]))  # "New York" before its rival "York"
-        self.pattern = re.compile("|".join(f"({answer_pattern(each)})" for each, _ in self.known), re.IGNORECASE)
+        self.pattern = re.compile("|".join(f"({answer_pattern(each)})" for each, __ in self.known), re.IGNORECASE)
         prompt = undressed(task.prompt[-READ_CHARS:])
         self.familiar = topic(prompt) | _COURTESY
         # When the answer is one of the prompt's names, its other names are rivals too.

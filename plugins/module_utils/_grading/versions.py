@@ -39,7 +39,7 @@ class Role(enum.IntEnum):
 
 def offered(versions: list[tuple[Role, T]]) -> T:
     """The last correction, or else the first plain version, since later ones are variants."""
-    best = max(role for role, _ in versions)
+    best = max(role for role, __ in versions)
     return [version for role, version in versions if role == best][0 if best == Role.PLAIN else -1]
 
 

@@ -63,7 +63,7 @@ def listeners(port: int, addresses: Iterable[Address], root: Path) -> list[Liste
     found = []
     for table in ("tcp", "tcp6"):
         for row in map(str.split, read(root / "proc/net" / table).splitlines()[1:]):
-            packed, _, hex_port = row[1].partition(":")
+            packed, __, hex_port = row[1].partition(":")
             if row[3] == _LISTENING and int(hex_port, 16) == port:
                 # The kernel prints an address as 32-bit words in the machine's own byte order.
                 words = (struct.pack("=I", int(word, 16)) for word in re.findall(".{8}", packed))

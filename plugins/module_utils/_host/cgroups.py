@@ -32,7 +32,7 @@ def _groups(root: Path, membership: str, controller: str) -> set[Path]:
     mount = root / "sys/fs/cgroup"
     groups = {mount, mount / controller}
     for line in membership.splitlines():
-        _, controllers, path = line.split(":", 2)
+        __, controllers, path = line.split(":", 2)
         if not controllers or controller in controllers.split(","):
             own = PurePosixPath(path.lstrip("/"))
             groups.update((mount / controller if controllers else mount) / group for group in (own, *own.parents))

@@ -54,7 +54,7 @@ def find_binary(given: str | None, existing: Service | None) -> str:
 
 def binary_of(existing: Service) -> str:
     """The binary in the existing service's command, behind any wrapper such as numactl."""
-    before, serves, _ = existing.command.rpartition(" serve")
+    before, serves, __ = existing.command.rpartition(" serve")
     found = serves and (_which(before) or _which(before.rpartition(" ")[2]))
     if not found:
         raise InputError(

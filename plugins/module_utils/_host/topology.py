@@ -22,10 +22,10 @@ def read_host(root: Path = Path("/")) -> Host:
     for folder in root.glob("sys/devices/system/node/node[0-9]*"):
         if cpus := tuple(cpu for cpu in parse_ids(read(folder / "cpulist")) if cpu in online):
             found[int(folder.name.removeprefix("node"))] = (cpus, _total_gb(folder / "meminfo"))
-    if not any(memory for _, memory in found.values()):
+    if not any(memory for __, memory in found.values()):
         found = {0: (online, installed)}
     # A container's limit is spread over the nodes, so that together they never promise more than it.
-    share = usable / max(usable, sum(memory for _, memory in found.values()))
+    share = usable / max(usable, sum(memory for __, memory in found.values()))
 
     return Host(
         name=read(root / "proc/sys/kernel/hostname") or platform.node(),

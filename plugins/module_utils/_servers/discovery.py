@@ -31,7 +31,7 @@ def discover(client: OllamaClient, settings: Settings) -> Listing:
         shown_all = list(pool.map(lambda entry: _show(client, entry.name), local))
 
     all_names: dict[str, list[str]] = {}
-    for entry, (shown, _) in zip(local, shown_all):
+    for entry, (shown, __) in zip(local, shown_all):
         all_names.setdefault(shown.weights or entry.digest, []).append(names.normalize(entry.name))
 
     also_warm = {}
@@ -49,9 +49,9 @@ def discover(client: OllamaClient, settings: Settings) -> Listing:
 
     models = []
     for weights, twins in by_weights.items():
-        kin = {names.normalize(entry.name): entry.digest for entry, _ in twins}
+        kin = {names.normalize(entry.name): entry.digest for entry, __ in twins}
         (entry, shown), *duplicates = sorted(twins, key=lambda twin: _claim_to_name(twin[0], twin[1], kin))
-        other_names = sorted(duplicate.name for duplicate, _ in duplicates)
+        other_names = sorted(duplicate.name for duplicate, __ in duplicates)
         set_aside.update(dict.fromkeys(other_names, f"the same weights as {entry.name}"))
         model = describe(entry, shown, settings)
         models.append(replace(model, other_names=other_names, runner_names=sorted(all_names[weights])))

@@ -55,6 +55,7 @@ class OllamaClient:
             ) from error
         except ServerError as error:
             cure = "Check ollama_api_key." if error.status in (401, 403) else "Check the URL."
+            # pylint: disable-next=bad-exception-cause
             raise SlotbenchError(f"{self.url} does not answer as Ollama does ({error}). {cure}") from error
         numbers = tuple(int(part) for part in re.findall(r"\d+", self.version)[:3])
         if numbers < OLDEST_VERSION and numbers != (0, 0, 0):  # a build from source calls itself 0.0.0

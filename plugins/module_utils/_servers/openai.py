@@ -157,7 +157,7 @@ class OpenAIClient:
             return
         event = b""
         for line in itertools.chain([first], lines):
-            field, _, value = (part.strip() for part in line.partition(b":"))
+            field, __, value = (part.strip() for part in line.partition(b":"))
             if field == b"event":
                 event = value
             elif field == b"error" or (field == b"data" and event == b"error"):

@@ -52,7 +52,7 @@ class Retry:
         while True:
             self.pause(0)
             if self.frozen:
-                raise self.frozen
+                raise self.frozen  # pylint: disable=raising-bad-type
             try:
                 return attempt()
             except ServerError as error:
@@ -83,7 +83,7 @@ class Retry:
             except ServerError as error:
                 if time.monotonic() >= deadline:
                     self._gone = True
-                    raise ServerGone(
+                    raise ServerGone(  # pylint: disable=bad-exception-cause
                         f"The instance at {self.url} {trouble} and was not back after {_RESTART_GRACE} s ({error}). "
                         "Restart it and run again."
                     ) from error

@@ -126,4 +126,4 @@ def main() -> None:
     except (SlotbenchError, ValueError) as error:
         raise SystemExit(f"{error} Run 04_models.yml with -K.") from error
     for event in job.events:
-        print(printable(event["say"]))
+        print(printable(event["say"]))  # pylint: disable=ansible-bad-function

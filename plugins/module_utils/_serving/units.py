@@ -112,6 +112,6 @@ def _content(path: Path) -> bytes:
 
 
 def _systemctl(*arguments: str) -> None:
-    done = subprocess.run(["systemctl", "--no-ask-password", *arguments], capture_output=True, text=True)
+    done = subprocess.run(["systemctl", "--no-ask-password", *arguments], capture_output=True, text=True, check=False)
     if done.returncode:
         raise SlotbenchError(f"systemctl {' '.join(arguments)} failed: {excerpt(done.stderr)}")

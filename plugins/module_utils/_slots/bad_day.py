@@ -6,14 +6,16 @@ import statistics
 from collections.abc import Mapping
 from dataclasses import replace
 
-import numpy as np
-
 from .._engine.findings import BUSY
+from .._libraries import library
 from .._types.layout import SLOTS
 from .._types.model import Measurement
 from .._types.records import BenchmarkRun
 from .candidates import NOBODY, SLOT_CATEGORY
 from .race import Race
+
+with library("numpy"):
+    import numpy as np
 
 SLOWED = 0.85  # of a model's earlier speed
 

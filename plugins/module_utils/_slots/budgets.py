@@ -4,14 +4,16 @@ from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
 
-import numpy as np
-
+from .._libraries import library
 from .._servers.names import answers_to
 from .._servers.sizes import DEFAULT_MAX_LOADED, memory_needed_gb
 from .._types.layout import SLOTS, Slot, instance_of
 from .._types.model import Measurement, ModelInfo
 from .._types.selection import InstanceSummary
 from .._types.settings import Settings
+
+with library("numpy"):
+    import numpy as np
 
 
 class Budgets:

@@ -6,8 +6,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-import numpy as np
-
+from .._libraries import library
 from .._servers.names import answers_to, normalize
 from .._types.layout import EMPTY, SLOTS, Slot
 from .._types.model import Measurement, ModelInfo, Tally, Unmeasured
@@ -18,8 +17,11 @@ from .._types.task import CATEGORIES, TOOLS
 from .budgets import Budgets, slot_memory_gb
 from .needs import known_lack, open_check, shown_lack
 
+with library("numpy"):
+    import numpy as np
+
 NOBODY = -1
-SLOT_CATEGORY = np.array([CATEGORIES.index(slot.category) for slot in SLOTS])
+SLOT_CATEGORY = [CATEGORIES.index(slot.category) for slot in SLOTS]
 EPSILON = 1e-9  # a figure that is exactly at a threshold meets it
 
 NO_SANDBOX = "model code could not be run"

@@ -5,9 +5,11 @@ from __future__ import annotations
 import math
 from typing import Any
 
-import numpy as np
-
+from .._libraries import library
 from .._types.settings import Settings
+
+with library("numpy"):
+    import numpy as np
 
 LATENCY_LIMIT_MS = 5000
 MARGIN = 0.01  # composites this close count as equal

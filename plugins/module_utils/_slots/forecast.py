@@ -9,8 +9,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import NamedTuple
 
-import numpy as np
-
+from .._libraries import library
 from .._types.model import FAIL, PASS
 from .._types.task import CATEGORIES
 from .candidates import Candidates
@@ -18,18 +17,10 @@ from .candidates import Candidates
 SCENARIOS = 1000
 
 # All in log odds.
-_ABILITIES = np.linspace(-5.5, 6, 60)
 _ABILITY_MEAN, _ABILITY_SPREAD = 0.8, 1.3
-_MILD_PRIOR = np.exp(-0.5 * ((_ABILITIES - _ABILITY_MEAN) / 2.5) ** 2)  # so that an estimate stays near the plain share
 _DIFFICULTY_SPREAD = 0.8  # around the shipped one
 _TRUST_MEAN, _TRUST_SPREAD = 0.6, 0.4  # how far shipped difficulties hold for these models
 _FIT_ROUNDS = 4
-
-# A model's two abilities are a level and a gap. How each is centred and spread is learnt from all models.
-_FIRST, _SECOND = (index.ravel() for index in np.indices((len(_ABILITIES),) * 2))
-_LEVEL, _GAP = _FIRST + _SECOND, _FIRST - _SECOND + len(_ABILITIES) - 1
-_LEVELS = np.linspace(_ABILITIES[0], _ABILITIES[-1], _LEVEL.max() + 1)
-_GAPS = 2 * (_LEVELS - _LEVELS.mean())
 
 
 def _priors(values: np.ndarray, centres: Sequence[float], scales: Sequence[float]) -> np.ndarray:
@@ -38,8 +29,19 @@ def _priors(values: np.ndarray, centres: Sequence[float], scales: Sequence[float
     return densities / densities.sum(axis=1, keepdims=True)
 
 
-_LEVEL_PRIORS = _priors(_LEVELS, (-0.5, 0, 0.5, 1, 1.5, 2), (0.5, 0.8, 1.2, 1.8))
-_GAP_PRIORS = _priors(_GAPS, (-1, -0.5, -0.25, 0, 0, 0, 0.25, 0.5, 1), (0.3, 0.45, 0.7, 1.1, 1.8))
+with library("numpy"):
+    import numpy as np
+
+    _ABILITIES = np.linspace(-5.5, 6, 60)
+    _MILD_PRIOR = np.exp(-0.5 * ((_ABILITIES - _ABILITY_MEAN) / 2.5) ** 2)  # keeps an estimate near the plain share
+
+    # A model's two abilities are a level and a gap. How each is centred and spread is learnt from all models.
+    _FIRST, _SECOND = (index.ravel() for index in np.indices((len(_ABILITIES),) * 2))
+    _LEVEL, _GAP = _FIRST + _SECOND, _FIRST - _SECOND + len(_ABILITIES) - 1
+    _LEVELS = np.linspace(_ABILITIES[0], _ABILITIES[-1], _LEVEL.max() + 1)
+    _GAPS = 2 * (_LEVELS - _LEVELS.mean())
+    _LEVEL_PRIORS = _priors(_LEVELS, (-0.5, 0, 0.5, 1, 1.5, 2), (0.5, 0.8, 1.2, 1.8))
+    _GAP_PRIORS = _priors(_GAPS, (-1, -0.5, -0.25, 0, 0, 0, 0.25, 0.5, 1), (0.3, 0.45, 0.7, 1.1, 1.8))
 
 
 class Forecast(NamedTuple):
@@ -122,7 +124,7 @@ def _difficulties(passed: np.ndarray, answered: np.ndarray, shipped: np.ndarray)
         slope = (effect * (passed - answered * chance)).sum(axis) - offset / spread**2
         return (slope / ((effect**2 * answered * chance * (1 - chance)).sum(axis) + spread**-2)).clip(-1.5, 1.5)
 
-    for _ in range(_FIT_ROUNDS):
+    for __ in range(_FIT_ROUNDS):
         ability += step(1, ability - _ABILITY_MEAN, _ABILITY_SPREAD, 1)
         trust += step(None, trust - _TRUST_MEAN, _TRUST_SPREAD, -shipped)
         own += step(0, own, _DIFFICULTY_SPREAD, -1)

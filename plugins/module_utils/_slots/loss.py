@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
-import numpy as np
-
+from .._libraries import library
 from .candidates import NOBODY, SLOT_CATEGORY
 from .composite import MARGIN
 from .selector import Allocation
+
+with library("numpy"):
+    import numpy as np
 
 # A gap in the sum of a category's composites costs nothing up to the first, and counts as wrong from the second.
 _HARMLESS, _WRONG = 2 * MARGIN, 3.5 * MARGIN
@@ -49,7 +51,7 @@ def composite_gap(decision: Allocation, scenarios: Allocation, kind: int) -> np.
 
 def _members(allocation: Allocation, kind: int) -> np.ndarray:
     """Scenario, model: whether it holds a slot of this category."""
-    holders = allocation.holder[:, kind == SLOT_CATEGORY]
+    holders = allocation.holder[:, np.equal(SLOT_CATEGORY, kind)]
     members = np.zeros((len(holders), allocation.category.shape[1] + 1), bool)
     members[np.arange(len(holders))[:, None], holders] = True
     return members[:, :NOBODY]

@@ -197,11 +197,11 @@ class AdaptivePolicy(Policy):
             elif run.is_at_rest and timing.speed() and self._measured.get(run.name, [None])[0] != known:
                 self._measured[run.name] = (known, self._measure(run))
         state = (
-            {name: known for name, (known, _) in self._measured.items()},
+            {name: known for name, (known, __) in self._measured.items()},
             [bool(run.problem) for run in self.timings],
         )
         if not self._race or self._race[0] != state:
-            self._race = state, self._make_race({name: measured for name, (_, measured) in self._measured.items()})
+            self._race = state, self._make_race({name: measured for name, (__, measured) in self._measured.items()})
         return self._race[1].questions
 
     @contextlib.contextmanager

@@ -6,8 +6,7 @@ from collections.abc import Mapping
 from functools import cached_property
 from typing import NamedTuple
 
-import numpy as np
-
+from .._libraries import library
 from .._types.model import Measurement
 from .._types.task import CATEGORIES
 from .candidates import NOBODY, SLOT_CATEGORY, Candidates, Conditions
@@ -15,6 +14,9 @@ from .forecast import forecast
 from .loss import expected_loss
 from .needs import WAIT
 from .selector import SlotSelector
+
+with library("numpy"):
+    import numpy as np
 
 BATCH = 8  # every such block of a built-in suite is a fair sample of it
 

@@ -5,8 +5,7 @@ from __future__ import annotations
 from dataclasses import replace
 from urllib.parse import urlsplit
 
-import numpy as np
-
+from .._libraries import library
 from .._types.layout import EMPTY, NODES, SLOTS, instance_of
 from .._types.selection import SlotDecision, Wait
 from .candidates import NOBODY, SLOT_CATEGORY, Fixed
@@ -14,6 +13,9 @@ from .composite import MARGIN, NEAR_THRESHOLD
 from .loss import deserves_slot
 from .race import Race
 from .vacancy import why_empty
+
+with library("numpy"):
+    import numpy as np
 
 USUAL_PROMPT_TOKENS = 4000
 _FEW_TASKS = 32
@@ -38,8 +40,8 @@ class _Slot:
             return self._explain_fixed(entry, fixed)
         rivals, room_gb = self._rivals(), self._room_gb()
         fitting = [row for row in rivals if self.candidates.needs_gb[self.position, row] <= room_gb]
-        bar = -np.inf if self.chosen == NOBODY else self.composites[self.chosen]
-        too_big = next((row for row in rivals if row not in fitting and self.composites[row] > bar), None)
+        own = -np.inf if self.chosen == NOBODY else self.composites[self.chosen]
+        too_big = next((row for row in rivals if row not in fitting and self.composites[row] > own), None)
         crowded_out = "" if too_big is None else (
             f"{self.names[too_big]} would have had this slot, but needs "
             f"{self.candidates.needs_gb[self.position, too_big]:.1f} GB of memory where {room_gb:.1f} GB are left."
@@ -65,7 +67,7 @@ class _Slot:
             confidence=None if self._unmeasured_rivals() else round(sure, 2),
             runner_up=None if runner_up is None else self.names[runner_up],
             stand_in=stand_in,
-            too_close=runner_up is not None and bool(abs(bar - self.composites[runner_up]) <= MARGIN or sure < 2 / 3),
+            too_close=runner_up is not None and bool(abs(own - self.composites[runner_up]) <= MARGIN or sure < 2 / 3),
             memory_decided=bool(crowded_out),
             near_threshold=near and self.settings.verified,
             reason=" ".join(filter(None, sentences)),

@@ -7,9 +7,8 @@ import math
 from collections.abc import Mapping
 from dataclasses import asdict, replace
 
-import numpy as np
-
 from .._errors import InputError
+from .._libraries import library
 from .._types.codec import decode, encode
 from .._types.layout import EMPTY
 from .._types.records import BenchmarkRun
@@ -23,6 +22,9 @@ from .notes import notes_on
 from .race import Race
 from .reasons import explain_slots
 from .vacancy import why_ineligible, why_nobody_is_eligible
+
+with library("numpy"):
+    import numpy as np
 
 _OTHER_WEIGHTS = {"Quality first": Weights(0.8, 0.1, 0.1), "Speed first": Weights(0.2, 0.5, 0.3)}
 

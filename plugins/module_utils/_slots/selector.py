@@ -9,12 +9,14 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import NamedTuple
 
-import numpy as np
-
+from .._libraries import library
 from .._types.layout import BY_PRIORITY, EMPTY, SLOTS
 from .._types.task import CATEGORIES
 from .candidates import EPSILON, NOBODY, SLOT_CATEGORY, Candidates
 from .composite import MARGIN, NEAR_THRESHOLD, composite
+
+with library("numpy"):
+    import numpy as np
 
 CODING, GENERAL = CATEGORIES.index("coding"), CATEGORIES.index("general")
 BROKEN = 0.2  # a quantization that is this much less often right than another is no near tie

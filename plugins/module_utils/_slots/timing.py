@@ -33,7 +33,7 @@ _STORE_KEY = "timing"
 
 def take_clean(take: Callable[[], Reply | None]) -> Reply | None:
     """Take a sample again when more than the model's own work is in its timings; the last try stands."""
-    for _ in range(_RETAKES):
+    for __ in range(_RETAKES):
         reply = take()
         if reply is None or (
             not reply.waited and reply.load_s < _RELOAD_SECONDS and (reply.prompt_s or reply.generation_s)
@@ -56,7 +56,7 @@ class Timing:
         least = runner.settings.benchmark_thresholds.min_tokens_per_sec
         if not runner.settings.benchmark_fresh:
             self.stored = self.run.store.get(StoredTiming, _STORE_KEY) or self.stored
-        for _ in range(_MOST_SAMPLES):
+        for __ in range(_MOST_SAMPLES):
             if self.run.is_open_to(worker) and self._wants_sample(least):
                 self._sample(runner, worker, _MIDDLE_TOKENS if len(self.samples) > 1 else _SHORT_TOKENS)
         if not self.samples:
@@ -90,7 +90,7 @@ class Timing:
         return _tokens(self._timed()) < _ENOUGH_TOKENS * (1.5 if changed else 1)
 
     def top_up(self, runner: TaskRunner, worker: ServerWorker) -> None:
-        for _ in range(_LEAST_SAMPLES + 1):
+        for __ in range(_LEAST_SAMPLES + 1):
             if self.wants_more() and self.run.is_open_to(worker):
                 self._sample(runner, worker, _LONG_TOKENS)
 

@@ -7,13 +7,15 @@ import math
 from collections.abc import Mapping
 from dataclasses import asdict
 
-import numpy as np
-
+from .._libraries import library
 from .._types.layout import EMPTY, SLOTS
 from .._types.task import CATEGORIES
 from .candidates import NOBODY, SLOT_CATEGORY
 from .composite import NEAR_THRESHOLD
 from .race import Race
+
+with library("numpy"):
+    import numpy as np
 
 _LEEWAY = 0.85  # under a missed figure, since the next run measures it a little differently
 _GB_PER_BILLION = 0.6  # parameters, at 4 bits
@@ -99,10 +101,10 @@ def why_nobody_is_eligible(race: Race, left_out: Mapping[str, str]) -> str:
     if not misses:
         causes = {
             **left_out,
-            **{candidates.names[row]: lack for (row, _), lack in np.ndenumerate(candidates.lacks) if lack},
+            **{candidates.names[row]: lack for (row, __), lack in np.ndenumerate(candidates.lacks) if lack},
         }
         return "No model is eligible." + "".join(f" {name}: {cause}." for name, cause in list(causes.items())[-3:])
-    unasked, _, name, short = min(misses, key=lambda miss: miss[:2])
+    unasked, __, name, short = min(misses, key=lambda miss: miss[:2])
     figures = " and ".join(f"{value:.3g} where {key} is {thresholds[key]:g}" for key, value in short.items())
     lowered = {key: math.floor(value * _LEEWAY * 100) / 100 for key, value in short.items()}
     override = json.dumps({"benchmark_thresholds": {**thresholds, **lowered}})

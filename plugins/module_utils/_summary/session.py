@@ -67,7 +67,7 @@ class SummaryRun(Run[SummaryEnded]):
         warnings = [*self.findings.warnings(), *self.warnings, *late]
         return SummaryEnded(self.failure, warnings, self.worker.options.get("num_thread"))
 
-    def _summarize(self, job: Job, summarizer: Summarizer, prompt: Prompt, repeat: int, _: ServerWorker) -> bool:
+    def _summarize(self, job: Job, summarizer: Summarizer, prompt: Prompt, repeat: int, __: ServerWorker) -> bool:
         """A failure is a result too, so the step always succeeds."""
         made = SummaryMade(summarizer.run.name, prompt.name, repeat + 1, SAMPLING["seed"] + repeat, summarizer.problem)
         try:

@@ -32,12 +32,12 @@ class ShapeError(InputError):
 
 def inline(prefix: str = "", **options: Any) -> Any:
     """A field whose own fields are stored beside its owner's, each name after `prefix`."""
-    return dataclasses.field(metadata={"inline": prefix}, **options)
+    return dataclasses.field(metadata={"inline": prefix}, **options)  # pylint: disable=invalid-field-call
 
 
 def stored_as(key: str, **options: Any) -> Any:
     """A field that has another name in files."""
-    return dataclasses.field(metadata={"key": key}, **options)
+    return dataclasses.field(metadata={"key": key}, **options)  # pylint: disable=invalid-field-call
 
 
 def decode(kind: type[T], value: Any) -> T:

@@ -18,15 +18,16 @@ class Range(NamedTuple):
 
 
 def between(default: Any, low: float, high: float = LARGEST) -> Any:
-    return field(default=default, metadata={"range": Range(low, high)})
+    return field(default=default, metadata={"range": Range(low, high)})  # pylint: disable=invalid-field-call
 
 
 def positive(default: Any, high: float = LARGEST) -> Any:
+    # pylint: disable-next=invalid-field-call
     return field(default=default, metadata={"range": Range(0, high, above_low=True)})
 
 
 def listing(*default: Any) -> Any:
-    return field(default_factory=lambda: list(default))
+    return field(default_factory=lambda: list(default))  # pylint: disable=invalid-field-call
 
 
 @dataclass(frozen=True)

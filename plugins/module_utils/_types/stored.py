@@ -39,7 +39,7 @@ def load(kind: type[S], data: Any, source: object) -> S:
         raise InputError(f"{source} does not hold a JSON object.")
     try:
         version = data.get("format_version", 0)
-        if type(version) is not int or version < 0:
+        if type(version) is not int or version < 0:  # pylint: disable=unidiomatic-typecheck
             raise ShapeError("must be a whole number", "format_version")
         if version > kind.format_version:
             raise LaterFormat(
@@ -50,7 +50,7 @@ def load(kind: type[S], data: Any, source: object) -> S:
             data = kind.migrate(data, old)
         return decode(kind, data)
     except ShapeError as error:
-        raise InputError(f"{source} is damaged: {error}.") from error
+        raise InputError(f"{source} is damaged: {error}.") from error  # pylint: disable=bad-exception-cause
 
 
 def read(kind: type[S], path: Path, max_bytes: int = MAX_BYTES) -> S:

@@ -47,7 +47,7 @@ def parse_json(export: Any) -> list[Message]:
             raise InputError(f"message {position} is not in {name}'s form.") from error
     if messages and messages[0][0] >= messages[-1][0]:  # Messenger lists the newest first
         messages.reverse()
-    return [message for _, message in sorted(messages, key=lambda pair: pair[0])]
+    return [message for __, message in sorted(messages, key=lambda pair: pair[0])]
 
 
 def _telegram(entry: Json) -> Message:

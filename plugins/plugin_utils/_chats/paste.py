@@ -51,7 +51,7 @@ def find_headers(lines: list[str]) -> list[Header]:
     names = Counter(each.name for each in candidates)
     wordings = Counter(_wording(each.shape) for each in candidates)
     headers: list[Header] = []
-    for position, name, _, shape in candidates:
+    for position, name, __, shape in candidates:
         # "Dinner — Friday at 20:00" has the form of a header, but nothing else speaks for it.
         if names[name] > 1 or _is_surely_stamp(shape) or not (headers and name) or wordings[_wording(shape)] > 1:
             floor = headers[-1].end if headers else 0

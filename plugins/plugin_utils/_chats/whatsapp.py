@@ -17,7 +17,7 @@ _FORMS = (
     re.compile(rf"{_MARKS}\[{_MARKS}(?:{_STAMP}|{_WORDS}{{0,4}}{_TIME}{_WORDS}{{1,14}}{_DATE})\]\s?"),
 )
 _AUTHOR = re.compile(r"(.{1,80}?)(?::(?:\s|$)|：)")
-_QUOTE = re.compile('["“”„«»「」]')
+_QUOTE = re.compile('["\u201c\u201d„«»「」]')
 _MOST_NAME_WORDS = 8
 
 _BY_APP = "\u200e"  # iOS puts this before what the app wrote itself

@@ -10,7 +10,7 @@ from ...module_utils._text import did_you_mean, excerpt
 from .records import KINDS, find_records
 
 
-def choose_records(folders: Sequence[Path], wanted: str | None, kinds: Collection[str] = KINDS) -> list[Path]:
+def choose_records(folders: Sequence[Path], wanted: str | None, kinds: Collection[str] = tuple(KINDS)) -> list[Path]:
     """The newest record of these `kinds` in each host's folder, or `wanted`: a path, or a name in those folders."""
     places = " or ".join(map(str, folders))
     if not wanted:

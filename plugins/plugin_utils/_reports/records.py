@@ -67,7 +67,7 @@ def rescue(record: Record, error: SlotbenchError, state_dir: Path) -> SlotbenchE
     return SlotbenchError(f"{error} The record is safe in {path}. Move it to the results folder, and run report.yml.")
 
 
-def find_records(folder: Path, kinds: Iterable[str] = KINDS) -> list[Path]:
+def find_records(folder: Path, kinds: Iterable[str] = tuple(KINDS)) -> list[Path]:
     """The folder's records, oldest first."""
     prefixes = {KINDS[kind][0] for kind in kinds}
     names = (_NAME.fullmatch(path.name) for path in folder.glob("*.json"))

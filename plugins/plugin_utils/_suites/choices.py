@@ -56,6 +56,7 @@ def choice_of(row: Row) -> Choice | None:
     if not 2 <= len(options) <= len(LETTERS):
         raise EntryError(f"a multiple choice needs 2 to {len(LETTERS)} options; this has {len(options)}.", listed)
     base = 0 if key.endswith(("index", "idx")) and is_json else base
+    # pylint: disable-next=unidiomatic-typecheck
     return Choice(_without_letters(options), labels[: len(options)], answer, type(given[0]) is str, base)
 
 

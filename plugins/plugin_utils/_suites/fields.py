@@ -119,7 +119,7 @@ def _certain(written: Unquoted) -> Any:
     return written.meaning()
 
 
-Text = Annotated[str, BeforeValidator(lambda value: as_text(value))]
+Text = Annotated[str, BeforeValidator(lambda value: as_text(value))]  # pylint: disable=unnecessary-lambda
 Texts = Annotated[list[Text], BeforeValidator(as_list)]
 Data = Annotated[Any, BeforeValidator(as_data)]
 ANY_CASE = BeforeValidator(lambda value: as_text(value).strip().lower())

@@ -74,7 +74,7 @@ def queue_length(dice: Dice) -> Entry:
 
 
 def neither_club(dice: Dice) -> Entry:
-    both, chess, tennis, neither = (dice.between(3, 14) for _ in range(4))
+    both, chess, tennis, neither = (dice.between(3, 14) for __ in range(4))
     return worked_task(
         f"Of {both + chess + tennis + neither} pupils, {chess + both} play chess, {tennis + both} play tennis "
         f"and {both} play both. How many play neither?",
@@ -97,7 +97,7 @@ def swapped_hats(dice: Dice) -> Entry:
     names = dice.names(5)
     hats = dict(zip(names, dice.shuffled(_COLOURS), strict=False))
     start = _listed([f"{name} {colour}" for name, colour in hats.items()])
-    a, b, c, d, _ = dice.shuffled(names)
+    a, b, c, d, __ = dice.shuffled(names)
     swaps = ((a, b), (c, b), (a, d), (d, c))
     for one, other in swaps:
         hats[one], hats[other] = hats[other], hats[one]

@@ -47,6 +47,7 @@ def plain_key(key: object) -> str:
 def is_empty(value: object) -> bool:
     if isinstance(value, dict | list):
         return all(map(is_empty, value.values() if isinstance(value, dict) else value))
+    # pylint: disable-next=comparison-with-itself
     return value is None or value != value or (isinstance(value, str) and not value.strip())  # NaN is not itself
 
 

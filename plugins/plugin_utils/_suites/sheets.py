@@ -19,7 +19,7 @@ _ANSWER_KEYS = (*ANSWER_KEYS, *OTHER_ANSWER_KEYS, "number")
 _SCORING_KEYS = {*_ANSWER_KEYS, *CHECK_KEYS, "a", "test", "test_list"}
 _DELIMITERS = ",;\t|"
 _MOST_TITLE_LINES = 50
-_AMOUNT = re.compile(r"([-+−$€£¥\s]*)(\d+(?:[.,]\d+|[ '’\xa0\u202f]\d{3}(?!\d))*)([eE][-+]?\d+)?\s*[$€£¥%]?")
+_AMOUNT = re.compile(r"([-+−$€£¥\s]*)(\d+(?:[.,]\d+|[ '\u2019\xa0\u202f]\d{3}(?!\d))*)([eE][-+]?\d+)?\s*[$€£¥%]?")
 _EITHER_WAY = re.compile(r"[1-9]\d{0,2}[.,]\d{3}")
 _DECIMAL_COMMA = re.compile(r"(?:\d+|\d{1,3}(?:\.\d{3})+),\d+|\d{1,3}(?:\.\d{3}){2,}")
 _DECIMAL_POINT = re.compile(r"(?:\d+|\d{1,3}(?:,\d{3})+)\.\d+|\d{1,3}(?:,\d{3}){2,}")
@@ -72,7 +72,7 @@ def _header(lines: list[str]) -> tuple[str, int, list[str]]:
             if any(keys & _SCORING_KEYS - {question} for question in keys.intersection(QUESTION_KEYS)):
                 return delimiter, number, cells
     try:  # MMLU as first published has no header: the question, four options and a letter
-        rows = [cells for _, cells in _rows(lines, 0, ",") if cells]
+        rows = [cells for __, cells in _rows(lines, 0, ",") if cells]
     except EntryError:
         rows = []
     if rows and all(len(cells) == 6 and cells[5].strip() in list(LETTERS[:4]) for cells in rows):
@@ -91,7 +91,7 @@ def _rewrite_numbers(sheet: Sheet, key: str, delimiter: str) -> None:
             digits = re.sub(r"[^\d.,]", "", match[2])
             if digits.isdigit() or _DECIMAL_COMMA.fullmatch(digits) or _DECIMAL_POINT.fullmatch(digits):
                 amounts[line] = match, digits
-    certain = [digits for _, digits in amounts.values() if not _EITHER_WAY.fullmatch(digits)]
+    certain = [digits for __, digits in amounts.values() if not _EITHER_WAY.fullmatch(digits)]
     comma, point = (any(map(mark.fullmatch, certain)) for mark in (_DECIMAL_COMMA, _DECIMAL_POINT))
     for line, (match, digits) in amounts.items():
         if _EITHER_WAY.fullmatch(digits):

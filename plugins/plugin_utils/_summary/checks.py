@@ -4,24 +4,24 @@ from __future__ import annotations
 
 import re
 
-import regex
-
+from ...module_utils._libraries import library
 from ...module_utils._types.reply import STOP
 from ...module_utils._types.summary import SummaryFlags
 from .prose import bullets, words
+
+with library("regex"):
+    import regex
 
 HUGE_BULLET = 600  # characters
 _PIECE = 30  # a stretch this long is not in the chat by chance
 _COPIED_AT_LEAST = 120
 
 _INTRO = re.compile(
-    r"\W*(?:here(?:['’]s| is| are)|below (?:is|are)|(?:sure|certainly|of course|okay|absolutely)[,.!]"
+    r"\W*(?:here(?:['\u2019]s| is| are)|below (?:is|are)|(?:sure|certainly|of course|okay|absolutely)[,.!]"
     r"|(?:this|the following) is (?:an?|the) (?:\w+ )?(?:summary|overview))",
     re.IGNORECASE,
 )
-_FINISHED = regex.compile(
-    r"""(?r)[\p{Sentence_Terminal}…\p{Extended_Pictographic}][\s*_`"'\p{Pe}\p{Pf}\p{Sk}\p{M}]*\Z"""
-)
+_FINISHED = r"""(?r)[\p{Sentence_Terminal}…\p{Extended_Pictographic}][\s*_`"'\p{Pe}\p{Pf}\p{Sk}\p{M}]*\Z"""
 
 
 def flag_summary(summary: str, end: str, chat: str) -> SummaryFlags:
@@ -29,7 +29,7 @@ def flag_summary(summary: str, end: str, chat: str) -> SummaryFlags:
     return SummaryFlags(
         copies_chat=_copies(summary, chat),
         english_intro=bool(_INTRO.match(summary)),
-        may_be_cut_off=end != STOP or not _FINISHED.match(summary),
+        may_be_cut_off=end != STOP or not regex.match(_FINISHED, summary),
     )
 
 

@@ -9,11 +9,13 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-import regex
-
 from ...module_utils._errors import InputError
 from ...module_utils._files import read_json
+from ...module_utils._libraries import library
 from ...module_utils._text import excerpt
+
+with library("regex"):
+    import regex
 
 MAX_BYTES = 1_000_000
 MATCH_SECONDS = 0.1

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 
 from .prose import LIST_NUMBER
 
-_GAP = "[ '’\u00a0\u202f\u2009]"
+_GAP = "[ '\u2019\u00a0\u202f\u2009]"
 _NUMBER = (
     r"\d\d?[:h]\d\d(?!\d)(?::\d\d(?!\d))?"  # a time
     rf"|\d{{1,3}}(?:{_GAP}\d{{3}})+(?!\d)(?:[.,]\d+)?"

@@ -43,7 +43,7 @@ def test_every_form_gives_the_same_messages(read, form, saving):
         *(
             "14:32",
             "heute um 14:32 Uhr",
-            "Aujourd’hui à 14:32",
+            "Aujourd\u2019hui à 14:32",
             "ayer a las 2:05 p. m.",
             "今日 14:32",
             "2024/01/19 9:05",

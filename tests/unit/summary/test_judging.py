@@ -59,7 +59,7 @@ def test_numbers_are_compared_by_value(summary, invented):
         ("- **Friday is dinner day.**\n", "stop", []),
         ("- Friday is dinner day.", "length", ["may_be_cut_off"]),
         ("- Friday is", "stop", ["may_be_cut_off"]),
-        ("Here’s an overview:\n- 金曜日。", "stop", ["english_intro"]),
+        ("Here\u2019s an overview:\n- 金曜日。", "stop", ["english_intro"]),
         (CHAT + ".", "stop", ["copies_chat"]),
         ("- " + "on and " * 100 + "on.", "stop", ["copies_chat"]),
     ],

@@ -7,13 +7,15 @@ import math
 import warnings
 from collections.abc import Sequence
 
-from matplotlib.axes import Axes
-from matplotlib.figure import Figure
-
 from ....module_utils._evaluate.standings import GOOD_RATE
+from ....module_utils._libraries import library
 from ....module_utils._types.evaluation import Standing
 from ..names import short_names
 from .leaderboard import EXCELLENCE, has_star, total_duration
+
+with library("matplotlib"):
+    from matplotlib.axes import Axes
+    from matplotlib.figure import Figure
 
 _BLUE, _DARK_BLUE, _RED, _GREEN = "#a9c9f5", "#5b97e8", "#c62828", "#146c3c"
 _MAX_INCHES = 60
