@@ -101,7 +101,7 @@ class ModelRun:
     def reset_failures(self, worker: ServerWorker) -> None:
         """They were the server's doing, so the steps that they cost are open again."""
         self._failures[worker] = 0
-        for step in self.steps:
+        for step in list(self.steps):
             step.failed_on.discard(worker)
 
     def await_verdicts(self, timeout: float) -> bool:

@@ -36,6 +36,7 @@ class WorkQueue:
         self.runs, self.policy, self.stopped = runs, policy, stopped
         self._changed = threading.Condition()
         self._loaded: dict[ServerWorker, ModelRun] = {}
+        self._finished: set[ServerWorker] = set()  # those that have found nothing since the last step was taken
 
     def work(self, worker: ServerWorker) -> None:
         """Take steps until no worker has any left."""
@@ -66,8 +67,11 @@ class WorkQueue:
                 if (run := self._choose(worker)) and (step := run.next_step(worker)):
                     run.steps.remove(step)
                     run.working[worker], self._loaded[worker] = step, run
+                    self._finished.clear()
                     return run
                 if at_rest:
+                    self._finished.add(worker)
+                if all(each.lost or each in self._finished for run in self.runs for each in run.offers):
                     self._changed.notify_all()
                     break
                 self._changed.wait(0.1)

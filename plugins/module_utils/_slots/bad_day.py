@@ -31,9 +31,9 @@ def slowdown(run: BenchmarkRun) -> float | None:
     return None
 
 
-def why_not_adopted(run: BenchmarkRun, race: Race) -> str:
+def why_not_adopted(run: BenchmarkRun, race: Race, hopeful: Race) -> str:
     """The cause, or nothing if every slot that changes hands does so on merit."""
-    displaced = _displaced(race)
+    displaced = displaced_holders(race)
     accept = "If that is to last, accept the result with -e benchmark_adopt=always."
     if displaced and (share := slowdown(run)) and (victims := _victims_of_slowdown(run, race, displaced, share)):
         busy = f", while other work took {_busiest(run):.0%} of an instance's cores" if _busiest(run) > BUSY else ""
@@ -41,22 +41,19 @@ def why_not_adopted(run: BenchmarkRun, race: Race) -> str:
             f"A general slowdown: models ran at {share:.0%} of their earlier speed{busy}. That would cost "
             f"{_list(race, victims)}. Run again when the host is quiet. {accept}"
         )
-    if displaced and run.out_of_time:
-        hopeful = Race(run.models, race.candidates.conditions, hopeful=True)
-        if hopeful.questions:
-            return (
-                f"benchmark_time_budget ran out before the decision was sure, and it would cost "
-                f"{_list(race, displaced)}. Run again to go on from there, or accept the result with "
-                "-e benchmark_adopt=always."
-            )
+    if displaced and run.out_of_time and hopeful.questions:
+        return (
+            f"benchmark_time_budget ran out before the decision was sure, and it would cost {_list(race, displaced)}. "
+            "Run again to go on from there, or accept the result with -e benchmark_adopt=always."
+        )
     return ""
 
 
 def _ratios(run: BenchmarkRun) -> dict[str, float]:
     return {
-        name: run.models[name].speed.avg_tok_per_sec / earlier.avg_tok_per_sec
-        for name, earlier in run.earlier_speeds.items()
-        if name in run.models and run.models[name].source == "run" and earlier.avg_tok_per_sec
+        name: run.models[name].speed.avg_tok_per_sec / usual
+        for name, usual in run.usual_speeds.items()
+        if name in run.models and run.models[name].source == "run" and usual
     }
 
 
@@ -64,7 +61,7 @@ def _busiest(run: BenchmarkRun) -> float:
     return max(instance.other_work or 0 for instance in run.instances)
 
 
-def _displaced(race: Race) -> dict[int, int]:
+def displaced_holders(race: Race) -> dict[int, int]:
     """By position, the holders that are still candidates and would lose their slot."""
     held = zip(*np.nonzero(race.candidates.holds))
     return {at: row for at, row in held if at not in race.candidates.fixed and race.decision.holder[0, at] != row}

@@ -43,6 +43,8 @@ class Benchmark(Run[BenchmarkResult]):
         self.admission = Admission(self.listing, self.workers, settings)
         for model, workers in self.admission.offers():
             self.add_model(model.name, dict.fromkeys(workers, model))
+        for each in self.admission.unmeasured.values():
+            each.model = self.earlier.described(each.model)
         self.warnings += [*payload.warnings, *self.admission.warnings]
         self.earlier.guess_speeds(self.runs)
         self.timings = {run: Timing(run) for run in self.runs}
@@ -58,8 +60,7 @@ class Benchmark(Run[BenchmarkResult]):
         self.runs = self.admission.fit(self.runs, workers)
         self.timings = {run: self.timings[run] for run in self.runs}
         time_alone = len(workers) > 1 and (self.findings.interfere or not self._has_spare_cpu())
-        speeds = self.earlier.selected_speeds(run.model for run in self.runs if self._holds_a_slot(run.model))
-        usual = {name: speed.avg_tok_per_sec for name, speed in speeds.items()}
+        usual = self.earlier.usual_speeds(run.model for run in self.runs if self._holds_a_slot(run.model))
         policy = AdaptivePolicy(self.timings, self.tasks.askable, self.runner, self._race, usual, job, time_alone)
         job.say(
             f"Plan: {len(self.runs)} model(s) on {' and '.join(worker.url for worker in workers)}, "
@@ -98,7 +99,7 @@ class Benchmark(Run[BenchmarkResult]):
             unmeasured=unmeasured,
             untested=self.tasks.untested,
             also_warm=listing.also_warm,
-            earlier_speeds=self.earlier.selected_speeds(listing.models),
+            usual_speeds=self.earlier.usual_speeds(listing.models),
             out_of_time=self.pool.out_of_time,
         )
         if not (self.pool.stopped.is_set() or slowdown(record)):

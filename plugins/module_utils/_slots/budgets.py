@@ -30,7 +30,8 @@ class Budgets:
         self.places = np.array(self.max_loaded)
         for entry in settings.models_also_warm:
             at = next((at for at, each in enumerate(instances) if each.role == entry.instance), 0)
-            self.places[at] -= 1
+            # A limit that is only assumed costs no slot: 04_models.yml finds out whether there is a further place.
+            self.places[at] -= bool(settings.ollama_max_loaded_models or instances[at].max_loaded)
             if model := also_warm.get(entry.model):
                 self.memory_gb[at] -= memory_needed_gb(model, instances[at])
 

@@ -12,7 +12,7 @@ from .._servers.names import answers_to
 from .._types import stored
 from .._types.codec import decode, encode
 from .._types.layout import SLOTS
-from .._types.model import Measurement, ModelInfo, Speed
+from .._types.model import Measurement, ModelInfo
 from .._types.selection import Basis, Selection
 from .._types.state import StoredFigures
 from .._types.task import CATEGORIES
@@ -49,8 +49,16 @@ class Earlier:
         coding, general = ((kept if name in untested else measured).tally(name) for name in CATEGORIES)
         return replace(measured, coding=coding, general=general, outcomes=outcomes)
 
-    def selected_speeds(self, models: Iterable[ModelInfo]) -> dict[str, Speed]:
-        return {model.name: selected.speed for model in models if (selected := self._selected(model))}
+    def usual_speeds(self, models: Iterable[ModelInfo]) -> dict[str, float]:
+        """Those in the previous selection or, if that was made on a slow day, those that it remembers."""
+        remembered = self.selection.usual_speeds if self.selection else {}
+        selected = ((model.name, self._selected(model)) for model in models)
+        return {name: remembered.get(name, each.speed.avg_tok_per_sec) for name, each in selected if each}
+
+    def described(self, model: ModelInfo) -> ModelInfo:
+        """As the previous selection knew it, if the server can give only its name."""
+        metrics = self.selection and not model.digest and self.selection.all_metrics.get(model.name)
+        return replace(metrics.model, name=model.name) if metrics else model
 
     def guess_speeds(self, runs: Sequence[ModelRun]) -> None:
         """Give each its last known speed, or one that follows from its size and the others' speeds."""

@@ -45,10 +45,8 @@ def why_unmeasured(run: ModelRun, figures: Measurement, settings: Settings) -> s
         return run.problem
     if not figures.speed.avg_tok_per_sec or figures.speed.latency_ms is None:
         return f"no reply finished with timings ({run.last_failure or 'none'})"
-    tallies = [figures.tally(name) for name in (*CATEGORIES, TOOLS)]
-    if any(step.failed_on and not step.task for step in run.steps) or any(
-        t.unmeasured > t.asked / 2 for t in tallies if settings.verified
-    ):
+    tallies = [figures.tally(name) for name in (*CATEGORIES * settings.verified, TOOLS)]
+    if any(step.failed_on and not step.task for step in run.steps) or any(t.unmeasured > t.asked / 2 for t in tallies):
         return f"too much of it was not measured ({run.why_not_measured})"
     if not settings.verified and any(_letter(_verdict(run, task)) == OPEN for task in FORM_TASKS):
         return f"not all of its prompts were answered ({run.why_not_measured})"

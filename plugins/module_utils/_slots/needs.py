@@ -23,12 +23,20 @@ def known_lack(model: ModelInfo, need: Need) -> str:
     if need.served_context and (model.trained_context or 0) < need.served_context:
         trained = f"{model.trained_context:,}" if model.trained_context else "an unknown number of"
         return f"is trained for {trained} tokens of context, not {need.served_context:,}"
+    context = min(filter(None, (model.trained_context, model.num_ctx)), default=None)
+    if need.prompt_tokens and not need.served_context and context and context <= need.prompt_tokens:
+        return f"has a context of {context:,} tokens, which cannot hold a prompt of {need.prompt_tokens:,}"
     return ""
+
+
+def wait_key(need: Need) -> str:
+    """In Measurement.waits."""
+    return str(need.prompt_tokens)
 
 
 def shown_lack(measured: Measurement, category: str, settings: Settings, tools_count: int) -> str:
     """What the model was found to lack, if anything."""
-    need, tools, wait = settings.need(category), measured.tools, measured.waits.get(category)
+    need, tools, wait = settings.need(category), measured.tools, measured.waits.get(wait_key(settings.need(category)))
     least = settings.benchmark_thresholds.min_quality_score
     if need.tools and _is_settled(tools, tools_count, least) and tools.passed < least * tools.asked - 1e-9:
         return f"gets {tools.passed} of {tools.asked} tool calls right, below min_quality_score ({least:g})"
@@ -44,7 +52,7 @@ def open_check(measured: Measurement, category: str, settings: Settings, tools_c
     need = settings.need(category)
     if need.tools and not _is_settled(measured.tools, tools_count, settings.benchmark_thresholds.min_quality_score):
         return TOOLS
-    return WAIT if need.max_wait_s and category not in measured.waits else ""
+    return WAIT if need.max_wait_s and wait_key(need) not in measured.waits else ""
 
 
 def _is_settled(tally: Tally, count: int, least: float) -> bool:

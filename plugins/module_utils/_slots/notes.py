@@ -29,7 +29,7 @@ def notes_on(run: BenchmarkRun, race: Race, decisions: Sequence[SlotDecision]) -
         if candidates.row_of(name) == NOBODY:
             yield f"model_category_overrides names {name}, which is not among the measured models."
     if share := slowdown(run):
-        yield f"Models ran at {share:.0%} of the speed that they had in the previous selection."
+        yield f"Models ran at {share:.0%} of their usual speed."
     if run.out_of_time and (race.urgency > 1).any():
         yield "Some slots are still in doubt. Run again to settle them: no stored reply is asked for twice."
 
@@ -46,7 +46,7 @@ def _on_slot(race: Race, position: int, entry: SlotDecision) -> Iterator[str]:
     if entry.kept_because and entry.kept_because != NO_SANDBOX:
         yield (
             f"{entry.model} keeps slot {entry.slot}, although this run could not judge it: {entry.kept_because}. "
-            "To free the slot, add the model to benchmark_exclude."
+            "If that lasts, benchmark_exclude frees the slot."
         )
     if entry.pinned and entry.model != EMPTY:
         pin = f"slot{entry.slot}_model pins {entry.model}"

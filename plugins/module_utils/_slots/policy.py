@@ -21,7 +21,7 @@ from .._types.task import CATEGORIES, TOOLS, Task
 from .bad_day import SLOWED
 from .control import instance_was_at_fault
 from .measurement import Checked, measure
-from .needs import WAIT, known_lack
+from .needs import WAIT, known_lack, wait_key
 from .progress import TASK_TOKENS, Progress
 from .race import BATCH, Question, Race, batch_size
 from .timing import Timing
@@ -77,8 +77,7 @@ class AdaptivePolicy(Policy):
         if slowed := next((run for run in idle.values() if self._seems_disturbed(run)), None):
             slowed.steps.append(Step(partial(self._time_again, slowed), _TIMING_TOKENS))
             return slowed
-        wanted = [(idle[each.name], each) for each in (self._questions() if idle else ()) if each.name in idle]
-        wanted = [(run, question) for run, question in wanted if self._can_ask(run, question)]
+        wanted = [(idle[each.name], each) for each in (self._next_questions() if idle else ()) if each.name in idle]
         if not wanted:
             return None
         may_stay = self._stay[worker] < _LONGEST_STAY
@@ -135,6 +134,15 @@ class AdaptivePolicy(Policy):
     def _unplanned(self, run: ModelRun, suite: str) -> list[Task]:
         return [task for task in self.checked[suite] if task.id not in self._planned[run]]
 
+    def _next_questions(self) -> list[Question]:
+        """A model's needs are checked once its tasks are settled, and the costly wait once everybody's are."""
+        runs = {run.name: run for run in self.timings if not run.problem}
+        askable = [each for each in self._questions() if each.name in runs and self._can_ask(runs[each.name], each)]
+        racing = {each.name for each in askable if each.urgency}
+        return [
+            each for each in askable if not (each.check and (each.name in racing or (each.check == WAIT and racing)))
+        ]
+
     def _can_ask(self, run: ModelRun, question: Question) -> bool:
         if question.check == WAIT:
             return f"{WAIT}/{question.category}" not in self._planned[run]
@@ -157,7 +165,7 @@ class AdaptivePolicy(Policy):
                 timing.top_up(self.runner, worker)
         for category in CATEGORIES if timing.speed() and not self.settings.benchmark_fresh else ():
             if seconds := recall_wait(run, self.settings.need(category), timing.speed()):
-                timing.waits[category] = seconds
+                timing.waits[wait_key(self.settings.need(category))] = seconds
         return bool(timing.latencies_ms)
 
     def _time_again(self, run: ModelRun, worker: ServerWorker) -> bool:
@@ -180,7 +188,7 @@ class AdaptivePolicy(Policy):
         with self._turn(worker, self.time_alone):
             seconds = measure_wait(self.runner, worker, run, self.settings.need(category), timing.speed())
         if seconds is not None:
-            timing.waits[category] = seconds
+            timing.waits[wait_key(self.settings.need(category))] = seconds
         return seconds is not None
 
     def _measure(self, run: ModelRun) -> Measurement:

@@ -12,7 +12,6 @@ from .._types.task import CATEGORIES
 from .candidates import NOBODY, SLOT_CATEGORY, Candidates, Conditions
 from .forecast import forecast
 from .loss import expected_loss
-from .needs import WAIT
 from .selector import SlotSelector
 
 with library("numpy"):
@@ -57,7 +56,7 @@ class Race:
 
     @cached_property
     def questions(self) -> list[Question]:
-        """What tells most for each second comes first. A need is checked once nothing else speaks against a model."""
+        """What tells most for each second comes first. Then come the checks of the present holders."""
         candidates = self.candidates
         cells = sorted(zip(*np.nonzero(self.urgency > 1)), key=lambda at: -self.urgency[at] * candidates.speed[at[0]])
         tasks = [
@@ -67,12 +66,11 @@ class Race:
         checks = []
         for position, row in enumerate(self.decision.holder[0]):
             kind = SLOT_CATEGORY[position]
-            if row == NOBODY or position in candidates.fixed or self.urgency[row, kind] > 1:
+            if row == NOBODY or position in candidates.fixed:
                 continue
-            check = candidates.open_checks[row, kind]
-            if check and not (check == WAIT and tasks):
+            if check := candidates.open_checks[row, kind]:
                 checks.append(Question(candidates.names[row], CATEGORIES[kind], check))
-            elif (twin := self._unchecked_twin(row, kind)) != NOBODY:
+            elif self.urgency[row, kind] <= 1 and (twin := self._unchecked_twin(row, kind)) != NOBODY:
                 checks.append(Question(candidates.names[twin], CATEGORIES[kind]))
         return tasks + checks
 

@@ -54,7 +54,7 @@ class _Slot:
         sure = float(deserves_slot(self.race.decision, self.race.scenarios, self.position).mean())
         stand_in = bool(self.race.decision.category[0, self.chosen] != self.kind)
         near = bool(self.quality[self.chosen] < self.settings.benchmark_thresholds.min_quality_score + NEAR_THRESHOLD)
-        rivalry = self._alone() if runner_up is None else self._against(runner_up)
+        rivalry = self._alone(bool(crowded_out)) if runner_up is None else self._against(runner_up)
         sentences = (
             f"A stand-in: no {self.slot.category} model is left." if stand_in else "",
             f"{self._figures(self.chosen)}{self._basis()}; {rivalry}.",
@@ -95,7 +95,7 @@ class _Slot:
     def _wait(self) -> Wait | None:
         measured = self.candidates.measured[self.chosen]
         tokens = self.settings.need(self.slot.category).prompt_tokens or USUAL_PROMPT_TOKENS
-        if seconds := measured.waits.get(self.slot.category):
+        if seconds := measured.waits.get(str(tokens)):
             return Wait(tokens, seconds, measured=True)
         pace = measured.speed.prompt_tok_per_sec
         return Wait(tokens, round(tokens / pace, 1), measured=False) if pace else None
@@ -114,7 +114,7 @@ class _Slot:
         """The eligible models that hold no slot, best first. A stand-in is no rival of a model of the category."""
         decision, holders = self.race.decision, self.race.decision.holder[0]
         native = decision.category[0] == self.kind
-        allowed = decision.eligible[0, :, self.kind] & ~self.candidates.same_base[holders[holders != NOBODY]].any(
+        allowed = decision.contends[0, :, self.kind] & ~self.candidates.same_base[holders[holders != NOBODY]].any(
             axis=0
         )
         if self.chosen != NOBODY and native[self.chosen]:
@@ -144,7 +144,9 @@ class _Slot:
     def _quality(self, row: int) -> str:
         return f"{self.quality[row]:.0%}" if self.settings.verified else f"{self.quality[row]:.2f} for form"
 
-    def _alone(self) -> str:
+    def _alone(self, crowded_out: bool) -> str:
+        if crowded_out:
+            return "it is the best that fits"
         if unmeasured := self._unmeasured_rivals():
             return f"it was not compared with {', '.join(unmeasured[:3])}{' and others' * (len(unmeasured) > 3)}"
         return "it has no eligible rival without a slot"

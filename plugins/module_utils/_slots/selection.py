@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import json
 import math
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import asdict, replace
 
 from .._errors import InputError
@@ -12,10 +12,10 @@ from .._libraries import library
 from .._types.codec import decode, encode
 from .._types.layout import EMPTY
 from .._types.records import BenchmarkRun
-from .._types.selection import Alternative, InstanceSummary, Metrics, Rank, Score, Scored, Selection
+from .._types.selection import Alternative, InstanceSummary, Metrics, Rank, Score, Scored, Selection, SlotDecision
 from .._types.settings import Settings, Weights
 from .._types.task import CATEGORIES
-from .bad_day import why_not_adopted
+from .bad_day import displaced_holders, slowdown, why_not_adopted
 from .candidates import NO_SANDBOX, Conditions
 from .composite import latency_score, pass_interval, speed_score
 from .notes import notes_on
@@ -47,20 +47,45 @@ def score(run: BenchmarkRun, settings: Settings) -> Scored:
         general_ranking=_ranking(metrics, "general"),
         all_metrics=metrics,
         left_out=run.left_out,
+        usual_speeds=run.usual_speeds if slowdown(run) and settings.benchmark_adopt != "always" else {},
     )
-    failure = run.failure
-    if not (failure or run.incomparable):
-        failure = "" if settings.benchmark_adopt == "always" else why_not_adopted(run, race)
-        judged = (entry.model != EMPTY and (entry.kept_because in ("", NO_SANDBOX)) for entry in decisions)
-        if not (failure or any(judged) or all(entry.pinned for entry in decisions)):
-            failure = why_nobody_is_eligible(race, run.left_out)
-    needs_full_run = run.incomparable and (
-        f"A full run is needed: the previous figures of {', '.join(run.incomparable)} come from another profile, "
-        "suite, token limit, grader or Ollama version, and cannot be ranked with these. Run without benchmark_models."
-    )
+    hopeful = Race(run.models, race.candidates.conditions, hopeful=True)
+    needs_full_run = _why_a_full_run(run, hopeful)
+    failure = run.failure or ("" if needs_full_run else _why_unusable(run, race, hopeful, decisions))
     awaits_approval = settings.benchmark_adopt == "never" and not (failure or needs_full_run)
-    notes = [*run.warnings, *notes_on(run, race, decisions)]
-    return Scored(selection, notes, failure, needs_full_run or "", awaits_approval)
+    return Scored(selection, [*run.warnings, *notes_on(run, race, decisions)], failure, needs_full_run, awaits_approval)
+
+
+def _why_a_full_run(run: BenchmarkRun, hopeful: Race) -> str:
+    if run.incomparable:
+        return (
+            f"A full run is needed: the previous figures of {', '.join(run.incomparable)} come from another profile, "
+            "suite, token limit, grader or Ollama version, and cannot be ranked with these. Run without "
+            "benchmark_models."
+        )
+    unchecked = dict.fromkeys(each.name for each in hopeful.questions if each.check)
+    if unchecked and not (run.out_of_time or run.failure):
+        return (
+            f"A full run is needed: {', '.join(unchecked)} would hold a slot, but benchmark_needs was not checked "
+            "there. Run with those needs, and without benchmark_models."
+        )
+    return ""
+
+
+def _why_unusable(run: BenchmarkRun, race: Race, hopeful: Race, decisions: Sequence[SlotDecision]) -> str:
+    if race.candidates.settings.benchmark_adopt != "always" and (cause := why_not_adopted(run, race, hopeful)):
+        return cause
+    filled = [entry for entry in decisions if entry.model != EMPTY]
+    if any(not entry.pinned and entry.kept_because in ("", NO_SANDBOX) for entry in filled):
+        return ""
+    by_pins = any(entry.pinned for entry in filled) or all(entry.pinned for entry in decisions)
+    if by_pins and not displaced_holders(race):
+        return ""
+    if run.out_of_time:
+        return "benchmark_time_budget ran out before any model could be judged. Run again to go on from there."
+    return why_nobody_is_eligible(
+        race, {**run.left_out, **{name: each.reason for name, each in run.unmeasured.items()}}
+    )
 
 
 def _alternative(run: BenchmarkRun, settings: Settings, title: str, weights: Weights) -> Alternative:

@@ -29,6 +29,7 @@ class Allocation(NamedTuple):
     composite: np.ndarray
     good_enough: np.ndarray  # its quality counts as meeting the threshold
     eligible: np.ndarray
+    contends: np.ndarray  # it is eligible, and yields to no other quantization
     category: np.ndarray  # scenario, model
     holder: np.ndarray  # scenario, slot in the order of SLOTS: a model's index or NOBODY
 
@@ -49,7 +50,7 @@ class SlotSelector:
         pace = composite(0, candidates.speed, candidates.latency, self.settings) + MARGIN * candidates.holds.any(axis=0)
         size_gb, holds = candidates.needs_gb[0], candidates.holds.any(axis=0)
         faster = (pace > pace[:, None]) & ((size_gb <= size_gb[:, None]) | holds)  # and sure to fit in its place
-        slack = 2 * np.hypot(error[:, None], error[None])
+        slack = np.maximum(2 * np.hypot(error[:, None], error[None]), NEAR_THRESHOLD)
         return self._allocate(quality[None], quality[None] >= self._least - EPSILON, faster, slack)
 
     def review(self, decision: Allocation, qualities: np.ndarray) -> Allocation:
@@ -75,7 +76,7 @@ class SlotSelector:
         for row, twin in np.argwhere(self._twins & preferred):
             contends[:, row] &= ~(eligible[:, twin] & (quality[:, row] - quality[:, twin] <= slack[row, twin]))
         holder = _Filling(candidates, composites, contends, category).fill()
-        return Allocation(quality, composites, good_enough, eligible, category, holder)
+        return Allocation(quality, composites, good_enough, eligible, contends, category, holder)
 
 
 class _Filling:

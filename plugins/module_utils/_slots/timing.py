@@ -63,7 +63,7 @@ class Timing:
             return
         confirmed = self._confirms_stored_speed()
         kept = [*(self.stored.samples if confirmed else ()), *self.samples][-_MOST_SAMPLES:]
-        self.latencies_ms = [1000 * max(min(r.first_token_s, r.wall_s - r.generation_s), r.prompt_s) for r in kept]
+        self.latencies_ms = [1000 * _latency_s(reply) for reply in kept]
         self.prompt_speed = self.stored.prompt_tok_per_sec if confirmed else None
         if not self.prompt_speed and self.speed() >= least:
             self.prompt_speed = self._time_prompt(runner, worker)
@@ -165,6 +165,13 @@ class Timing:
         answers = list(self.run.answers.values())
         replies = [a.reply for a in answers if a.reply and a.reused == reused and a.undisturbed]
         return (self.stored.samples if reused else self.samples) + replies
+
+
+def _latency_s(reply: Reply) -> float:
+    """By our clock, unless that holds a reload or a wait behind another client."""
+    if reply.waited or reply.load_s >= _RELOAD_SECONDS:
+        return reply.prompt_s
+    return max(min(reply.first_token_s, reply.wall_s - reply.generation_s), reply.prompt_s)
 
 
 def _tokens(replies: Sequence[Reply]) -> int:

@@ -8,6 +8,7 @@ from collections.abc import Mapping
 from dataclasses import asdict
 
 from .._libraries import library
+from .._servers.sizes import DEFAULT_CONTEXT, cache_gb
 from .._types.layout import EMPTY, SLOTS
 from .._types.task import CATEGORIES
 from .candidates import NOBODY, SLOT_CATEGORY
@@ -38,9 +39,16 @@ def why_empty(race: Race, position: int, room_gb: float, has_rival: bool) -> str
     sentences = (
         "" if has_rival else f"No further model was found eligible for {category}.",
         f"benchmark_needs.{category} rules out {lacking} of the measured models." if lacking else "",
-        _what_would_fit(race, room_gb),
+        _what_would_fit(race, room_gb - _context_gb(race, position)),
     )
     return " ".join(filter(None, sentences))
+
+
+def _context_gb(race: Race, position: int) -> float:
+    """What the context that the slot needs adds to a typical one of the models."""
+    context = race.candidates.settings.need(SLOTS[position].category).served_context or DEFAULT_CONTEXT
+    added = [cache_gb(each.model, context) - cache_gb(each.model, DEFAULT_CONTEXT) for each in race.candidates.measured]
+    return max(float(np.median(added or [0])), 0)
 
 
 def _what_would_fit(race: Race, room_gb: float) -> str:
@@ -57,9 +65,13 @@ def _what_would_fit(race: Race, room_gb: float) -> str:
     if size_gb < 0.1:
         return "No memory is left for it."
     return (
-        f"A model of up to about {size_gb:.2g} GB ({size_gb / _GB_PER_BILLION:.2g}B parameters at 4 bits) would reach "
-        f"{least:g} tok/s here and fit."
+        f"A model of up to about {_roughly(size_gb)} GB ({_roughly(size_gb / _GB_PER_BILLION)}B parameters at 4 bits) "
+        f"would reach {least:g} tok/s here and fit."
     )
+
+
+def _roughly(value: float) -> str:
+    return f"{float(f'{value:.2g}'):g}"
 
 
 def why_ineligible(race: Race, row: int) -> str:
@@ -87,7 +99,7 @@ def why_ineligible(race: Race, row: int) -> str:
 def why_nobody_is_eligible(race: Race, left_out: Mapping[str, str]) -> str:
     """Names the nearest miss, and the -e that would admit it."""
     candidates = race.candidates
-    if race.decision.eligible.any():
+    if race.decision.eligible[0, ~np.isin(np.arange(len(candidates.names)), race.decision.holder)].any():
         return "No eligible model fits its instance. See ollama_instance_memory_gb, and any context that you ask for."
     thresholds = asdict(candidates.settings.benchmark_thresholds)
     misses = []

@@ -99,7 +99,7 @@ class Measurement:
     coding: Tally = inline("coding_", default_factory=Tally)
     general: Tally = inline("general_", default_factory=Tally)
     tools: Tally = inline("tools_", default_factory=Tally)
-    waits: dict[str, float] = field(default_factory=dict)  # by category: seconds to the first token at prompt_tokens
+    waits: dict[str, float] = field(default_factory=dict)  # seconds to the first token, by tokens of prompt
     outcomes: dict[str, str] = field(default_factory=dict)  # by category: PASS, FAIL or OPEN for each task
     screened_out: bool = False
     load_s: Optional[float] = None

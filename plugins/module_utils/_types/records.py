@@ -8,7 +8,7 @@ from typing import Optional
 from .._errors import InputError
 from .codec import INLINE, Json, inline, stored_as
 from .host import Host
-from .model import Measurement, ModelInfo, Speed, Unmeasured
+from .model import Measurement, ModelInfo, Unmeasured
 from .reply import Reply
 from .selection import Basis, InstanceSummary, Selection
 from .settings import Settings
@@ -108,7 +108,7 @@ class BenchmarkRun(RunRecord):
     unmeasured: dict[str, Unmeasured] = field(default_factory=dict)
     untested: list[str] = field(default_factory=list)  # categories whose code could not be run
     also_warm: dict[str, ModelInfo] = field(default_factory=dict)  # those of models_also_warm that are installed
-    earlier_speeds: dict[str, Speed] = field(default_factory=dict)  # of the same weights, in the previous selection
+    usual_speeds: dict[str, float] = field(default_factory=dict)  # of the same weights, by the previous selection
     out_of_time: bool = False
 
 

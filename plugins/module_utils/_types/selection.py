@@ -125,6 +125,7 @@ class Selection(Stored):
     general_ranking: list[Rank] = field(default_factory=list)
     all_metrics: dict[str, Metrics] = field(default_factory=dict)
     left_out: dict[str, str] = field(default_factory=dict)
+    usual_speeds: dict[str, float] = field(default_factory=dict)  # where all_metrics has those of a slow day
 
     def holder(self, key: str) -> str:
         return getattr(self, key).strip()

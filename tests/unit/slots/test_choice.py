@@ -81,7 +81,7 @@ def test_one_instance_has_one_budget_and_both_categories():
 def test_models_also_warm_get_their_memory_and_their_place():
     models = {name: {**figures, "ram_gb": 5} for name, figures in CHATS.items()}
     also = {"models_also_warm": [{"model": "embed"}], "run": {"also_warm": {"embed": {"name": "embed", "ram_gb": 2}}}}
-    assert slots(scored(models, memory_gb=99, **also))[:3] == ["fast:1", "middle:1", "none"]
+    assert slots(scored(models, memory_gb=99, ollama_max_loaded_models=3, **also))[:3] == ["fast:1", "middle:1", "none"]
     assert slots(scored(models, memory_gb=16, ollama_max_loaded_models=4, **also))[:3] == ["fast:1", "middle:1", "none"]
     assert slots(scored(models, memory_gb=17, ollama_max_loaded_models=4, **also))[:3] == list(CHATS)
 
@@ -117,7 +117,7 @@ def slowed(share, names=CHATS):
         **CHATS,
         **{name: {**CHATS[name], "avg_tok_per_sec": CHATS[name]["avg_tok_per_sec"] * share} for name in names},
     }
-    return models, {"earlier_speeds": CHATS}
+    return models, {"usual_speeds": {name: each["avg_tok_per_sec"] for name, each in CHATS.items()}}
 
 
 def test_a_slowdown_matters_only_when_it_is_general_and_costs_a_slot():

@@ -108,3 +108,33 @@ def test_a_full_disk_is_named(rig):
     bench.run()
     bench.run(job=AtFirstModel(fill), benchmark_fresh=True)
     assert "No space left on device" in bench.scored["failure"]
+
+
+def test_another_clients_requests_are_no_part_of_a_latency(rig):
+    bench = rig(
+        Model("used:1", tokens_per_sec=400, faults=[Fault("busy", first=30, seconds=2)]), instances=1, time_scale=0.1
+    )
+    bench.run("verified", benchmark_thresholds={"min_tokens_per_sec": 5000})
+    assert bench.metrics["used:1"]["latency_ms"] < 150  # each request waits 200 ms
+
+
+def test_a_slow_day_that_was_adopted_is_not_the_measure_of_the_next(rig):
+    bench = rig(*(Model(f"m{speed}:1", tokens_per_sec=speed, success_rate=1) for speed in (30, 20, 9)))
+    selection = bench.run("verified")
+    for speed, adopted in ((0.6, True), (0.53, False)):
+        bench.fleet.speed = speed
+        selection = bench.run("verified", selection)
+        assert ("slowdown" not in bench.scored["failure"]) == adopted
+
+
+def test_a_holder_that_the_server_cannot_describe_keeps_its_slot_and_its_memory(rig):
+    bench = rig(
+        *(
+            Model(f"m{speed}:1", size_gb=20, tokens_per_sec=speed, success_rate={"coding": 0, "general": 1})
+            for speed in (30, 20)
+        )
+    )
+    first = bench.run("verified", ollama_instance_memory_gb=32)
+    bench.fleet.update("m30:1", faults=[Fault("500", during="show")])
+    second = bench.run("verified", first, ollama_instance_memory_gb=32)
+    assert (second["slot1_general"], second["slot2_general"]) == ("m30:1", "none")

@@ -169,7 +169,7 @@ def test_named_models_join_the_earlier_figures_of_the_others(rig):
         assert slots(bench.run("verified", previous=first, benchmark_models=["chat-b:1"])) == slots(first)
         assert {event.model for event in bench.generations()} == {"chat-b:1"}
         assert bench.metrics["coder-a:1"]["source"] == source
-        assert bench.metrics["coder-a:1"]["coding_composite"] == first["all_metrics"]["coder-a:1"]["coding_composite"]
+        assert bench.metrics["coder-a:1"]["coding_passed"] == first["all_metrics"]["coder-a:1"]["coding_passed"]
         (bench.state_dir / "figures.json").write_text("damaged")
 
 

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import pytest
 
-from benchmarks.simulator import Model
+from benchmarks.simulator import Fault, Model
 from plugins.module_utils._errors import InputError
 from plugins.module_utils._types.task import TOOLS, Task
 from plugins.plugin_utils._suites.loader import load_suites
@@ -67,7 +67,7 @@ def test_the_wait_is_measured_on_finalists_and_estimated_otherwise(rig):
     first = bench.run("verified", benchmark_needs=needs)["decisions"][0]
     assert (first["model"], first["wait"]["measured"]) == ("reader:1", True)
     assert first["wait"]["seconds"] == pytest.approx(15, 0.1)
-    assert bench.metrics["plodder:1"]["waits"]["general"] == pytest.approx(75, 0.1)
+    assert bench.metrics["plodder:1"]["waits"]["3000"] == pytest.approx(75, 0.1)
     long = [(event.model, len(event.prompt) > 5000) for event in bench.generations() if len(event.prompt) > 500]
     assert sorted(long) == [("plodder:1", False), ("reader:1", False), ("reader:1", True)]
 
@@ -83,3 +83,26 @@ def test_new_weights_and_pins_cost_no_stored_reply(rig):
     assert not asked & {(event.model, event.task) for event in bench.generations()}
     with pytest.raises(InputError, match="slot2_model names e:1, which cannot hold a slot"):
         bench.run("verified", slot2_model="e:1")
+
+
+def test_a_task_that_cannot_be_answered_holds_up_no_check(rig):
+    models = [
+        Model(f"m{n}:1", success_rate=0.8, faults=[Fault("500", prompt="general, what is 1 +")]) for n in range(5)
+    ]
+    few = [task for task in SUMS if int(task.id.rpartition("-")[2]) < 8]
+    selection = rig(*models).run(
+        "verified", tasks=few, benchmark_needs={"general": {"prompt_tokens": 1000, "max_wait_s": 600}}
+    )
+    assert selection["decisions"][0]["wait"]["measured"]
+
+
+def test_a_need_that_unnamed_holders_were_never_checked_for_takes_a_full_run(rig):
+    bench = rig(Model("a:1", success_rate=1), Model("b:1", success_rate=1), Model("short:1", context_length=2048))
+    first = bench.run("verified", benchmark_needs={"general": {"prompt_tokens": 500, "max_wait_s": 600}})
+    needs = {category: {"prompt_tokens": 3900, "max_wait_s": 600} for category in ("coding", "general")}
+    assert (
+        "cannot hold a prompt"
+        in bench.run("verified", first, benchmark_needs=needs, benchmark_exclude="a*")["left_out"]["short:1"]
+    )
+    bench.run("verified", first, benchmark_needs=needs, benchmark_models="b:1")
+    assert "a:1 would hold a slot" in bench.scored["needs_full_run"]

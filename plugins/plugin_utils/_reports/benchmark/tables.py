@@ -75,7 +75,7 @@ def tables(models: Sequence[RankedModel], verified: bool) -> list[Table]:
             "Latency ms", lambda model: _ranged(model.metrics.speed.latency_ms, model.metrics.speed.latency_range_ms, 0)
         ),
         _figure("Prompt tok/s", lambda m: m.speed.prompt_tok_per_sec, 0),
-        *map(_wait, CATEGORIES),
+        *map(_wait, sorted({tokens for model in models for tokens in model.metrics.waits})),
         _figure("Load s", lambda m: m.load_s, 1),
         _figure("Disk GB", lambda m: m.model.size_gb, 1),
         _figure("Resident GB", lambda m: m.footprint.resident_gb, 1),
@@ -119,8 +119,8 @@ def _figure(title: str, of: Callable[[Metrics], float | None], digits: int) -> C
     return Column(title, lambda model: _ranged(of(model.metrics), None, digits))
 
 
-def _wait(category: str) -> Column:
-    return _figure(f"Wait s, {category} prompt", lambda m: m.waits.get(category), 1)._replace(optional=True)
+def _wait(tokens: str) -> Column:
+    return _figure(f"Wait s, {tokens} tokens", lambda m: m.waits.get(tokens), 1)
 
 
 def _score(category: str, name: str) -> Column:
