@@ -23,11 +23,4 @@ build_ignore:
   - private
   - pyproject.toml
   - requirements-dev.txt
-  # Of the tests, only config.yml and sanity/ are shipped, for ansible-test.
-  - tests/*.py
-  - tests/contract
-  - tests/examples
-  - tests/fixtures
-  - tests/integration
-  - tests/molecule
-  - tests/unit
+  - tests

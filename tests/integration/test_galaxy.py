@@ -22,7 +22,7 @@ def test_galaxy_importer_accepts_the_built_package(tmp_path):
         return done.stdout + done.stderr
 
     checkout = tmp_path / "checkout"
-    shutil.copytree(ROOT, checkout, symlinks=True, ignore=shutil.ignore_patterns(".*", "benchmarks"))
+    shutil.copytree(ROOT, checkout, symlinks=True, ignore=shutil.ignore_patterns(".*", "tests", "benchmarks"))
     with (checkout / "galaxy.yml").open("a") as metadata:
         metadata.write("repository: https://example.org/slotbench\n")
     run(BIN / "ansible-galaxy", "collection", "build", "--output-path", tmp_path)
@@ -33,13 +33,9 @@ def test_galaxy_importer_accepts_the_built_package(tmp_path):
     assert "completed successfully" in log
     # A role with metadata would be listed by ansible-doc, so _common has none.
     complaints = [line for line in log.splitlines() if line.startswith(("WARNING", "ERROR"))]
-    assert [line for line in complaints if "ignore-2.19.txt" not in line] == [
-        "WARNING: Could not get role description, no role metadata found"
-    ]
+    assert complaints == ["WARNING: Could not get role description, no role metadata found"]
     contents = json.loads((checkout / "importer_result.json").read_bytes())["docs_blob"]["contents"]
     documented = {entry["content_name"] for entry in contents if entry["doc_strings"] or entry["readme_html"]}
     assert {"ollama_bench", "benchmark", "benchmark_tier"} <= documented
     with tarfile.open(package) as archive:
         assert [member.name for member in archive if member.issym() or "__pycache__" in member.name] == []
-        tests = {member.name for member in archive if member.isfile() and member.name.startswith("tests/")}
-    assert tests == {"tests/config.yml", "tests/sanity/ignore-2.19.txt"}
