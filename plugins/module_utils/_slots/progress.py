@@ -16,6 +16,7 @@ from .race import Race
 
 _QUIET_SECONDS = 30  # after which a line says that the run is still alive
 TASK_TOKENS = 50  # the rough cost of a checked task
+_USUAL_PACE = 0.7  # of two workers that also read prompts
 _USUAL_TASKS = 48  # that the race asks of a model
 
 
@@ -27,11 +28,14 @@ class Progress:
     ) -> None:
         self.job, self.runs, self.measure, self.settings = job, runs, measure, settings
         self._announced: list[ModelRun] = []
-        self._started = self._last_line = time.monotonic()
-        self._seconds_done = 0.0  # in the steps' rough reckoning
+        self._tasks_began = self._last_line = time.monotonic()
+        self._seconds_done = 0.0  # of tasks, in the steps' rough reckoning
 
     def note(self, worker: ServerWorker, run: ModelRun, step: Step, race: Race | None) -> None:
-        self._seconds_done += step.tokens / run.tokens_per_sec
+        if step.task:
+            self._seconds_done += step.tokens / run.tokens_per_sec
+        elif not self._seconds_done:
+            self._tasks_began = time.monotonic()
         if run not in self._announced and (run.problem or (not run.steps and len(run.working) == 1)):
             self._announced.append(run)
             heading = f"[{len(self._announced)}/{len(self.runs)}]"
@@ -45,16 +49,17 @@ class Progress:
         self.job.say(f"{heading} {run.name} on {worker.url}: {standing}; about {left} left")
 
     def _seconds_left(self, race: Race | None) -> float:
-        """The planned steps and the race, at the pace so far, which covers prompts, loads and the second worker."""
+        """The planned steps and the race, at the tasks' pace so far, which covers prompts, loads and other workers."""
         racing = self.settings.verified and not self.settings.benchmark_exhaustive
         least_speed = self.settings.benchmark_thresholds.min_tokens_per_sec
         expected = race.expected_tasks() if race else {}
         seconds = 0.0
         for run in (run for run in self.runs if not run.problem):
-            unknown = max(_USUAL_TASKS - len(run.answers), 0) * (run.tokens_per_sec >= least_speed)
+            unknown = _USUAL_TASKS if run.tokens_per_sec >= least_speed and not run.answers else 0
             raced = racing * expected.get(run.name, unknown) * TASK_TOKENS / run.tokens_per_sec
             seconds += max(run.seconds_left(), raced) if run.name in expected else run.seconds_left() + raced
-        return seconds * (time.monotonic() - self._started) / max(self._seconds_done, 1e-9)
+        elapsed = time.monotonic() - self._tasks_began
+        return seconds * (elapsed / self._seconds_done if self._seconds_done else _USUAL_PACE)
 
 
 def _standing(measured: Measurement) -> str:

@@ -88,6 +88,9 @@ class _Filling:
         self.candidates, self.composites, self.eligible, self.category = candidates, composites, eligible, category
         self.instance, count = candidates.budgets.instance, len(composites)
         self.holder = np.full((count, len(SLOTS)), NOBODY)
+        # On a shared instance, or with a need to meet, each category gets one slot before any gets a second.
+        is_tight = len(set(self.instance)) < len(CATEGORIES) or candidates.settings.benchmark_needs
+        self.first_slots = _FIRST_SLOTS if is_tight else []
         self.free = np.ones(category.shape, bool)
         self.room_gb = np.tile(candidates.budgets.memory_gb, (count, 1))
         self.places = np.tile(candidates.budgets.places, (count, 1))
@@ -102,7 +105,7 @@ class _Filling:
         for position, stand_ins in self._turns() if self.candidates.names else ():
             kind = SLOT_CATEGORY[position]
             allowed = self._allowed(position, stand_ins)
-            if position in _FIRST_SLOTS:
+            if position in self.first_slots:
                 allowed = self._leaving_room(position, allowed)
             merit = self.composites[..., kind] + (MARGIN + EPSILON) * self.candidates.holds[position]
             filled = everywhere[allowed.any(axis=1)]
@@ -110,10 +113,8 @@ class _Filling:
         return self.holder
 
     def _turns(self) -> Iterator[tuple[int, bool]]:
-        """Where categories share an instance, each gets its first slot before any gets a second."""
         positions = [at for at in map(SLOTS.index, BY_PRIORITY) if at not in self.candidates.fixed]
-        shared = len(set(self.instance)) < len(CATEGORIES)
-        first = [at for at in positions if shared and at in _FIRST_SLOTS]
+        first = [at for at in positions if at in self.first_slots]
         for group in (first, [at for at in positions if at not in first]):
             yield from ((at, stand_ins) for stand_ins in (False, True) for at in group)
 
@@ -127,13 +128,14 @@ class _Filling:
     def _leaving_room(self, position: int, allowed: np.ndarray) -> np.ndarray:
         """Of those allowed, the ones beside which another category's first slot can still be filled, if any."""
         at, needs_gb = self.instance[position], self.candidates.needs_gb
-        for other in _FIRST_SLOTS:
-            if other != position and self.instance[other] == at and other not in self.candidates.fixed:
+        for other in self.first_slots:
+            if other != position and other not in self.candidates.fixed:
                 natives, anyone = self._allowed(other, False), self._allowed(other, True)
                 partners = np.where(natives.any(axis=1, keepdims=True), natives, anyone)
                 partners = partners[:, None] & ~self.candidates.same_base  # scenario, model, partner
-                least_gb = np.where(partners, needs_gb[other], np.inf).min(axis=2)
-                modest = allowed & (needs_gb[position] + least_gb <= self.room_gb[:, at, None] + EPSILON)
+                least_gb = np.where(partners, needs_gb[other] * (self.instance[other] == at), np.inf).min(axis=2)
+                modest = allowed & partners.any(axis=2)
+                modest &= needs_gb[position] + least_gb <= self.room_gb[:, at, None] + EPSILON
                 allowed = np.where(modest.any(axis=1, keepdims=True), modest, allowed)
         return allowed
 

@@ -63,11 +63,13 @@ class Timing:
             return
         confirmed = self._confirms_stored_speed()
         kept = [*(self.stored.samples if confirmed else ()), *self.samples][-_MOST_SAMPLES:]
-        self.latencies_ms = [1000 * _latency_s(reply) for reply in kept]
+        # The first sample after a load also reads the model's template, which a warm model has cached.
+        latencies = [*(self.stored.latencies_ms if confirmed else ()), *map(_latency_ms, self.samples[1:])]
+        self.latencies_ms = latencies[-_MOST_SAMPLES:] or [_latency_ms(self.samples[0])]
         self.prompt_speed = self.stored.prompt_tok_per_sec if confirmed else None
         if not self.prompt_speed and self.speed() >= least:
             self.prompt_speed = self._time_prompt(runner, worker)
-        self.run.store.put(_STORE_KEY, StoredTiming(kept, self.prompt_speed))
+        self.run.store.put(_STORE_KEY, StoredTiming(kept, self.latencies_ms, self.prompt_speed))
 
     def greet(self, runner: TaskRunner, worker: ServerWorker) -> None:
         """For `classic`: time "Hi". A stored reply stands only if it is long, and the model is as fast as it was."""
@@ -121,8 +123,10 @@ class Timing:
         samples, speed = self.samples, self.speed()
         if len(samples) > 1 and all(0 < each.tokens_per_sec < _CLEARLY_BELOW * least for each in samples):
             return False
+        if 0 < speed < least and 0 < pooled_speed(self.stored.samples) < least:
+            return False  # too slow, as it was before
         if _tokens(self._counted()) < (_ENOUGH_WHEN_NEAR if abs(speed - least) < _NEAR * least else _ENOUGH_TOKENS):
-            return not (self._confirms_stored_speed() and speed < _CLEARLY_BELOW * least)
+            return True
         if self._confirms_stored_speed() and self.stored.samples:
             return False
         return len(samples) < _LEAST_SAMPLES or samples[-1].prompt_s + samples[-1].generation_s < _CHEAP_SECONDS
@@ -167,11 +171,11 @@ class Timing:
         return (self.stored.samples if reused else self.samples) + replies
 
 
-def _latency_s(reply: Reply) -> float:
+def _latency_ms(reply: Reply) -> float:
     """By our clock, unless that holds a reload or a wait behind another client."""
     if reply.waited or reply.load_s >= _RELOAD_SECONDS:
-        return reply.prompt_s
-    return max(min(reply.first_token_s, reply.wall_s - reply.generation_s), reply.prompt_s)
+        return 1000 * reply.prompt_s
+    return 1000 * max(min(reply.first_token_s, reply.wall_s - reply.generation_s), reply.prompt_s)
 
 
 def _tokens(replies: Sequence[Reply]) -> int:

@@ -59,7 +59,8 @@ def _what_would_fit(race: Race, room_gb: float) -> str:
     )
     rates = [size * speed for size, speed in timed[len(timed) // 2 :] if size]
     quick_gb = float(np.median(rates)) / least if rates and least else math.inf
-    size_gb = min(quick_gb, room_gb / settings.benchmark_size_overhead_factor)
+    too_slow_gb = (size * speed / least for size, speed in timed if speed < least and size)
+    size_gb = min(quick_gb, *too_slow_gb, room_gb / settings.benchmark_size_overhead_factor)
     if not rates or math.isinf(size_gb):
         return ""
     if size_gb < 0.1:

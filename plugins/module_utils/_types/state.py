@@ -59,6 +59,7 @@ class StoredFigures(Stored):
 @dataclass
 class StoredTiming:
     samples: list[Reply] = field(default_factory=list)
+    latencies_ms: list[float] = field(default_factory=list)
     prompt_tok_per_sec: Optional[float] = None
 
 

@@ -141,3 +141,9 @@ def test_a_time_budget_costs_no_holder_its_slot():
     models = {**CHATS, "fast:1": model(speed=30, asked=0)}
     assert "benchmark_time_budget" in scored(models, HOLDERS, run={"out_of_time": True})["failure"]
     assert not scored(CHATS, HOLDERS, run={"out_of_time": True})["failure"]
+
+
+def test_the_only_model_that_meets_a_need_serves_it():
+    models = {**CHATS, "fast:1": {**CHATS["fast:1"], "capabilities": ["vision"]}}
+    chosen = slots(scored(models, benchmark_needs={"coding": {"vision": True}}))
+    assert chosen == ["middle:1", "wise:1", "none", "fast:1", "none", "none"]

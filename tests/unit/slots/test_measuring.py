@@ -189,3 +189,11 @@ def test_after_an_upgrade_stored_replies_are_reused_and_old_figures_are_not_rank
     assert [reply["reused"] for reply in bench.replies() if reply["task"].startswith("own/")] == [True] * 6
     assert "coder:3b" not in bench.metrics
     assert "full run" in bench.scored["needs_full_run"]
+
+
+def test_a_second_run_takes_one_sample_of_each_model_and_keeps_its_latency(rig):
+    bench = rig(Model("a:1", tokens_per_sec=10), Model("near:1", tokens_per_sec=4.8), instances=1)
+    first = bench.run("verified")
+    bench.run("verified", first)
+    assert sorted(event.model for event in bench.generations()) == ["a:1", "near:1"]
+    assert bench.metrics["a:1"]["latency_ms"] == first["all_metrics"]["a:1"]["latency_ms"]
