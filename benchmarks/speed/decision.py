@@ -38,7 +38,7 @@ def compare(urls: Sequence[str], folder: Path, profiles: Sequence[str], **variab
 
 
 def _tokens(record: Mapping[str, Any]) -> int:
-    return sum(lane["tokens"] for lane in record["time"]["lanes"])
+    return sum(server["tokens"] for server in record["time"]["lanes"])
 
 
 def _first_result(record: Mapping[str, Any], baseline: Baseline) -> str:

@@ -7,7 +7,6 @@ import math
 from .._types.model import Measurement, ModelInfo, Tally
 from .._types.settings import Need, Settings
 from .._types.task import TOOLS
-from .composite import NEAR_THRESHOLD
 
 WAIT = "wait"  # like TOOLS, a check of a need
 
@@ -56,9 +55,9 @@ def open_check(measured: Measurement, category: str, settings: Settings, tools_c
 
 
 def _is_settled(tally: Tally, count: int, least: float) -> bool:
-    """Whether the remaining tasks could hardly carry the share clearly to the other side of `least`."""
+    """Whether the remaining tasks could hardly carry the share to the other side of `least`."""
     if not tally.asked:
         return False
     share = (tally.passed + 1) / (tally.asked + 2)
     error = math.sqrt(share * (1 - share) / tally.asked * max(1 - (tally.asked + tally.unmeasured) / max(count, 1), 0))
-    return abs(tally.passed / tally.asked - least) + NEAR_THRESHOLD > _SURE * error
+    return abs(tally.passed / tally.asked - least) >= _SURE * error

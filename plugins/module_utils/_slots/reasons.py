@@ -186,9 +186,9 @@ class _Slot:
 
     def _unmeasured_rivals(self) -> list[str]:
         rows = map(self.candidates.row_of, self.candidates.conditions.unmeasured)
-        unseated = (row for row in rows if row not in self.race.decision.holder[0])
+        without_slot = (row for row in rows if row not in self.race.decision.holder[0])
         return [
             self.names[row]
-            for row in unseated
+            for row in without_slot
             if not (self.candidates.speed[row] or self.candidates.lacks[row, self.kind])
         ]

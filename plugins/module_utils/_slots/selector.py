@@ -58,8 +58,8 @@ class SlotSelector:
         near = np.abs(qualities - self._least) <= NEAR_THRESHOLD + EPSILON
         good_enough = np.where(near, decision.good_enough, qualities >= self._least)
         same_base = self.candidates.same_base
-        seated = same_base & np.isin(np.arange(len(same_base)), decision.holder)
-        return self._allocate(qualities, good_enough, seated, np.full(seated.shape, BROKEN))
+        chosen = same_base & np.isin(np.arange(len(same_base)), decision.holder)
+        return self._allocate(qualities, good_enough, chosen, np.full(chosen.shape, BROKEN))
 
     def _allocate(
         self, quality: np.ndarray, good_enough: np.ndarray, preferred: np.ndarray, slack: np.ndarray
@@ -99,7 +99,7 @@ class _Filling:
         everywhere = np.arange(len(self.holder))
         for position, fixed in self.candidates.fixed.items():
             if fixed.row != NOBODY:
-                self._seat(position, everywhere, np.full(len(everywhere), fixed.row))
+                self._assign(position, everywhere, np.full(len(everywhere), fixed.row))
             elif fixed.name != EMPTY:
                 self.places[:, self.instance[position]] -= 1
         for position, stand_ins in self._turns() if self.candidates.names else ():
@@ -109,7 +109,7 @@ class _Filling:
                 allowed = self._leaving_room(position, allowed)
             merit = self.composites[..., kind] + (MARGIN + EPSILON) * self.candidates.holds[position]
             filled = everywhere[allowed.any(axis=1)]
-            self._seat(position, filled, np.where(allowed[filled], merit[filled], -np.inf).argmax(axis=1))
+            self._assign(position, filled, np.where(allowed[filled], merit[filled], -np.inf).argmax(axis=1))
         return self.holder
 
     def _turns(self) -> Iterator[tuple[int, bool]]:
@@ -139,7 +139,7 @@ class _Filling:
                 allowed = np.where(modest.any(axis=1, keepdims=True), modest, allowed)
         return allowed
 
-    def _seat(self, position: int, scenarios: np.ndarray, rows: np.ndarray) -> None:
+    def _assign(self, position: int, scenarios: np.ndarray, rows: np.ndarray) -> None:
         self.holder[scenarios, position] = rows
         self.free[scenarios] &= ~self.candidates.same_base[rows]
         self.room_gb[scenarios, self.instance[position]] -= self.candidates.needs_gb[position, rows]
