@@ -11,7 +11,7 @@ from .._engine.workers import ServerWorker
 from .._text import duration
 from .._types.model import Measurement
 from .._types.settings import Settings
-from .._types.task import CATEGORIES
+from .._types.task import CATEGORIES, TOOLS
 from .race import Race
 
 _QUIET_SECONDS = 30  # after which a line says that the run is still alive
@@ -67,7 +67,7 @@ def _standing(measured: Measurement) -> str:
     parts = [f"{speed:.1f} tok/s" if speed else "no speed yet"]
     if measured.screened_out:
         return f"{parts[0]}, too slow for a slot"
-    for category in CATEGORIES:
+    for category in (*CATEGORIES, TOOLS):
         tally = measured.tally(category)
         if tally.asked:
             parts.append(f"{category} {tally.passed}/{tally.asked}")
