@@ -5,7 +5,7 @@ import shutil
 
 import pytest
 
-from benchmarks.simulator import Fault, Fleet, Model, Simulator, load_fleet
+from benchmarks.simulator import Fault, Fleet, Instance, Model, Simulator, load_fleet
 from plugins.module_utils._types.layout import SLOTS
 from tests.playbooks import ROOT, Operator
 
@@ -84,6 +84,14 @@ def test_a_time_budget_and_another_ollama_version_cost_no_holder_its_slot(sim, o
     operator.play("03_benchmark", benchmark_time_budget=8, benchmark_suites="predict")
     assert slots(operator) == GOOD
     assert "b:1" not in operator.selection()["all_metrics"]
+
+
+def test_a_frozen_instance_is_named_and_the_run_is_not_adopted(sim, operator):
+    sim.fleet.instances = [Instance(), Instance(frozen="generate")]
+    played = operator.play("03_benchmark", fails=True, benchmark_load_timeout=20)
+    assert "Not adopted" in played.text
+    assert f"The instance at {sim.urls[1]}" in played.text
+    assert slots(operator) == GOOD
 
 
 def test_todays_fleet_gets_the_six_that_a_careful_operator_would_choose(tmp_path):

@@ -72,6 +72,7 @@ def test_values_given_as_text_and_a_partial_run(sim, operator):
     ("variables", "message"),
     [
         ({"benchmark_small_timeout": "soon"}, "benchmark_small_timeout"),
+        ({"benchmark_num_predict": "none"}, "To get its default, leave it out"),
         ({"benchmark_models": "chat-d:1"}, "Did you mean chat-"),
         ({"benchmark_profile": "verified", "benchmark_suites": "broken.jsonl"}, "broken.jsonl, line 2"),
         ({"benchmark_results_dir": "broken.jsonl/results"}, "benchmark_results_dir cannot be used"),

@@ -65,11 +65,12 @@ class Timing:
         kept = [*(self.stored.samples if confirmed else ()), *self.samples][-_MOST_SAMPLES:]
         # The first sample after a load also reads the model's template, which a warm model has cached.
         latencies = [*(self.stored.latencies_ms if confirmed else ()), *map(_latency_ms, self.samples[1:])]
-        self.latencies_ms = latencies[-_MOST_SAMPLES:] or [_latency_ms(self.samples[0])]
+        latencies = latencies[-_MOST_SAMPLES:]
+        self.latencies_ms = latencies or [_latency_ms(self.samples[0])]
         self.prompt_speed = self.stored.prompt_tok_per_sec if confirmed else None
         if not self.prompt_speed and self.speed() >= least:
             self.prompt_speed = self._time_prompt(runner, worker)
-        self.run.store.put(_STORE_KEY, StoredTiming(kept, self.latencies_ms, self.prompt_speed))
+        self.run.store.put(_STORE_KEY, StoredTiming(kept, latencies, self.prompt_speed))
 
     def greet(self, runner: TaskRunner, worker: ServerWorker) -> None:
         """For `classic`: time "Hi". A stored reply stands only if it is long, and the model is as fast as it was."""
@@ -127,7 +128,7 @@ class Timing:
             return False  # too slow, as it was before
         if _tokens(self._counted()) < (_ENOUGH_WHEN_NEAR if abs(speed - least) < _NEAR * least else _ENOUGH_TOKENS):
             return True
-        if self._confirms_stored_speed() and self.stored.samples:
+        if self._confirms_stored_speed() and self.stored.latencies_ms:
             return False
         return len(samples) < _LEAST_SAMPLES or samples[-1].prompt_s + samples[-1].generation_s < _CHEAP_SECONDS
 
