@@ -78,7 +78,7 @@ def check_playbook_command(command):
 
 def recipe(command):
     """What a make command would run, if nothing were set up yet."""
-    return subprocess.check_output(["make", "--dry-run", "--always-make", *command[1:]], cwd=ROOT, text=True)
+    return subprocess.check_output(["make", "--dry-run", "--always-make", "ARGS=", *command[1:]], cwd=ROOT, text=True)
 
 
 def check_command(command, source):
