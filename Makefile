@@ -1,9 +1,11 @@
 # Extra arguments go in ARGS, for example: make benchmark ARGS="-K -e @local.yml"
-PYTHON ?= $(shell for python in python3 python3.14 python3.13 python3.12 python3.11; do \
-	$$python -c 'import sys; sys.exit(sys.version_info < (3, 11))' 2>/dev/null && echo $$python && break; done)
+IS_RECENT := -c 'import sys; sys.exit(sys.version_info < (3, 15))'
+PYTHON ?= $(shell for python in python3 python3.15; do $$python $(IS_RECENT) 2>/dev/null && echo $$python && break; done)
 VENV ?= .venv
 BIN := $(abspath $(VENV))/bin
 export PATH := $(BIN):$(PATH)
+# ansible-core imports a part of cryptography that warns at every start.
+export PYTHONWARNINGS ?= ignore:DSA is deprecated
 
 .PHONY: benchmark models status demo setup test lint speed
 
@@ -37,8 +39,9 @@ test: lint
 	"$(BIN)/pytest" -m real $(ARGS)
 
 $(VENV)/.runs: requirements.txt meta/ee-requirements.txt benchmarks/simulator/requirements.txt
-	@test -n "$(PYTHON)" || { echo "Python 3.11 or later is needed. Install it, or name it: make PYTHON=..."; exit 1; }
+	@test -n "$(PYTHON)" || { echo "Python 3.15 or later is needed. Install it, or name it: make PYTHON=..."; exit 1; }
 	test -x "$(BIN)/pip" || $(PYTHON) -m venv $(VENV)
+	@"$(BIN)/python" $(IS_RECENT) || { echo "$(VENV) has a Python older than 3.15. Remove it, and run make again."; exit 1; }
 	"$(BIN)/pip" install --quiet $(addprefix -r ,$^)
 	@touch $@
 

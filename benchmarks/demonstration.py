@@ -1,7 +1,5 @@
 """`make demo`: 03_benchmark.yml and 04_models.yml against two simulated instances."""
 
-from __future__ import annotations
-
 import shutil
 import subprocess
 import sys

@@ -1,7 +1,5 @@
 """Playbook commands that keep to a folder of their own, for the demo, the speed benchmarks and the tests."""
 
-from __future__ import annotations
-
 import json
 import os
 import sys

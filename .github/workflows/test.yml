@@ -9,14 +9,11 @@ permissions:
 jobs:
   test:
     runs-on: ubuntu-24.04
-    strategy:
-      matrix:
-        python: ["3.11", "3.13"]  # 3.11 gets ansible-core 2.19, the oldest supported; 3.13 gets the newest
     steps:
       - uses: actions/checkout@v4
       - uses: actions/setup-python@v5
         with:
-          python-version: ${{ matrix.python }}
+          python-version-file: .python-version
       - name: Install the sandbox
         run: |
           sudo apt-get update

@@ -1,7 +1,5 @@
 """Measure the built-in tasks on a fleet (`ask`), and derive their difficulties from the replies (`fit`)."""
 
-from __future__ import annotations
-
 import argparse
 from pathlib import Path
 

@@ -1,7 +1,5 @@
 """Asking a model its tasks, through Ollama or in batches through llama.cpp's server."""
 
-from __future__ import annotations
-
 import contextlib
 import itertools
 import re

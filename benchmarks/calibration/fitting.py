@@ -1,7 +1,5 @@
 """From outcomes to the figures that ship with each task."""
 
-from __future__ import annotations
-
 import json
 import statistics
 from collections.abc import Iterable, Sequence

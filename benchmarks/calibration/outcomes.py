@@ -1,7 +1,5 @@
 """What a raw reply comes to in a real run, where a token limit or a settled verdict may end it early."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 
 from plugins.module_utils._grading.checks import grade, is_settled

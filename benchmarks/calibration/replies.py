@@ -1,7 +1,5 @@
 """Raw replies, one file for each model, so that tasks can be graded and fitted again without inference."""
 
-from __future__ import annotations
-
 import json
 from collections.abc import Iterable
 from dataclasses import dataclass, field

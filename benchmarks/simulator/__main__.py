@@ -1,7 +1,5 @@
 """The command line: `python -m benchmarks.simulator`."""
 
-from __future__ import annotations
-
 import argparse
 import logging
 import signal

@@ -1,7 +1,5 @@
 """What a model says to a prompt, and whether that is right."""
 
-from __future__ import annotations
-
 import functools
 import itertools
 import math

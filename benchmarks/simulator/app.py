@@ -1,7 +1,5 @@
 """The Flask application of one instance."""
 
-from __future__ import annotations
-
 from flask import Flask, Response, jsonify, request
 from werkzeug.exceptions import HTTPException
 

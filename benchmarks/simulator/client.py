@@ -1,7 +1,5 @@
 """The client of one request: waiting in scaled time, noticing that it has left, and refusing it."""
 
-from __future__ import annotations
-
 import select
 import socket
 import time

@@ -1,7 +1,5 @@
 """The questions behind `--dataset`."""
 
-from __future__ import annotations
-
 from pathlib import Path
 from typing import Any
 

@@ -1,7 +1,5 @@
 """Named ways for a server to misbehave, and when each one strikes."""
 
-from __future__ import annotations
-
 import threading
 from collections.abc import Iterable
 from typing import Annotated, Any, Literal

@@ -1,7 +1,5 @@
 """A simulated host: its settings, and the model store that its instances share."""
 
-from __future__ import annotations
-
 import re
 import threading
 from dataclasses import field, replace

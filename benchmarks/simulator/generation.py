@@ -1,7 +1,5 @@
 """One request's way through an instance, whichever API it came by: load, prompt, tokens, metrics."""
 
-from __future__ import annotations
-
 import itertools
 import json
 from collections.abc import Generator, Iterator

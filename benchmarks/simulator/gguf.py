@@ -1,7 +1,5 @@
 """What a model file says of itself, and the memory that follows from it."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Mapping
 from typing import Any

@@ -1,7 +1,5 @@
 """The state behind the APIs: what all instances share, and what each has of its own."""
 
-from __future__ import annotations
-
 import random
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -91,7 +89,7 @@ class Node:
         try:
             yield event
             event.finish("done")
-        except (ConnectionError, GeneratorExit):
+        except ConnectionError, GeneratorExit:
             event.finish("disconnected")
             raise
         finally:

@@ -1,7 +1,5 @@
 """Ollama's /api/generate and /api/chat, and loading by /api/embed."""
 
-from __future__ import annotations
-
 import math
 import re
 from collections.abc import Callable, Generator
@@ -100,7 +98,7 @@ def _answer(asked: _Request, verb: str, texts: dict[str, Any], wording: Wording)
             **ending,
         }
 
-    def lines(stream: Stream) -> Generator[str, None, None]:
+    def lines(stream: Stream) -> Generator[str]:
         with closing(stream):
             for piece in stream:
                 if not isinstance(piece, Done):

@@ -1,7 +1,5 @@
 """The settings of one instance: its health, its environment and its GPU."""
 
-from __future__ import annotations
-
 from typing import Annotated, Literal
 
 from pydantic import BeforeValidator, Field, NonNegativeFloat, NonNegativeInt, PositiveFloat, PositiveInt

@@ -1,7 +1,5 @@
 """The record of what the simulator did, which tests hold a client's claims against."""
 
-from __future__ import annotations
-
 import time
 from collections.abc import Iterable
 from dataclasses import dataclass, field

@@ -1,7 +1,5 @@
 """Finding the task that a prompt asks about, however the client has dressed it."""
 
-from __future__ import annotations
-
 import logging
 import re
 from collections.abc import Sequence
@@ -86,4 +84,4 @@ def _profile(text: str) -> np.ndarray:
     """How often each pair of letters occurs, as a vector of length one."""
     codes = np.frombuffer(text.encode("utf-8", "replace"), np.uint8).astype(np.int32)
     counts = np.bincount((codes[:-1] * 37 + codes[1:]) % _BUCKETS, minlength=_BUCKETS)
-    return np.sqrt(counts / max(counts.sum(), 1), dtype=np.float32)
+    return np.sqrt(counts / max(int(counts.sum()), 1), dtype=np.float32)

@@ -1,7 +1,5 @@
 """The messages and tools of a chat request, on either API."""
 
-from __future__ import annotations
-
 import json
 import uuid
 from typing import Any

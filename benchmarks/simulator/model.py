@@ -1,7 +1,5 @@
 """One installed name: its weights, how fast and how well they answer, and what Ollama says of them."""
 
-from __future__ import annotations
-
 import copy
 import hashlib
 import json

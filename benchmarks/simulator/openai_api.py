@@ -1,7 +1,5 @@
 """The OpenAI-compatible routes under /v1."""
 
-from __future__ import annotations
-
 import json
 import time
 import uuid
@@ -79,7 +77,7 @@ def completions() -> Response:
     return jsonify({**head, "object": "chat.completion", "choices": [choice], **_usage(done, style)})
 
 
-def _events(stream: Stream, head: dict[str, Any], style: OpenAIStyle, with_usage: bool) -> Generator[str, None, None]:
+def _events(stream: Stream, head: dict[str, Any], style: OpenAIStyle, with_usage: bool) -> Generator[str]:
     head = {**head, "object": "chat.completion.chunk"}
     waiting: list[Token] = []
 

@@ -1,7 +1,5 @@
 """The prompts that a runner need not read again."""
 
-from __future__ import annotations
-
 from rapidfuzz.distance import Prefix
 
 

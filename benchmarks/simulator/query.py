@@ -1,7 +1,5 @@
 """A request and its reply, whichever API they travel by."""
 
-from __future__ import annotations
-
 from collections.abc import Generator
 from dataclasses import dataclass, field
 from typing import Any, Literal
@@ -42,7 +40,7 @@ class Done:
     thinking_tokens: int = 0
 
 
-Stream = Generator[list[Token] | Done, None, None]
+Stream = Generator[list[Token] | Done]
 
 
 def joined(tokens: list[Token]) -> tuple[str, str]:

@@ -1,7 +1,5 @@
 """One loaded model, and the queue before it."""
 
-from __future__ import annotations
-
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager

@@ -1,7 +1,5 @@
 """One instance's loaded models, kept and evicted by the rules of Ollama's scheduler."""
 
-from __future__ import annotations
-
 import math
 import threading
 import time

@@ -1,7 +1,5 @@
 """What the classes of a fleet have in common: values are checked, also when changed later."""
 
-from __future__ import annotations
-
 from pydantic import ConfigDict, ValidationError
 
 CHECKED = ConfigDict(extra="forbid", validate_assignment=True, coerce_numbers_to_str=True, allow_inf_nan=False)

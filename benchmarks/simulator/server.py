@@ -1,7 +1,5 @@
 """Serving a fleet: one HTTP server for each instance, in threads."""
 
-from __future__ import annotations
-
 import logging
 import socket
 import threading

@@ -1,7 +1,5 @@
 """A reply as tokens: reasoning, which is apart or left in the text, then the answer and its tool calls."""
 
-from __future__ import annotations
-
 import json
 import random
 

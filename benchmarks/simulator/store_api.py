@@ -1,7 +1,5 @@
 """Ollama's routes that list, describe and change models."""
 
-from __future__ import annotations
-
 import json
 import re
 import time
@@ -29,7 +27,7 @@ _STARTED = datetime.now(UTC)
 _VALID_NAME = re.compile(r"(\w[\w.:-]*/){0,2}\w[\w.-]{0,79}(:\w[\w.-]{0,79})?", re.ASCII)
 _PULL_STEPS = 10
 
-Progress = Generator[dict[str, Any], None, None]
+Progress = Generator[dict[str, Any]]
 
 
 class _Request(BaseModel):
@@ -206,7 +204,7 @@ def _spoil_pull(fault: Fault, client: Client, layer: dict[str, Any]) -> Iterator
 
 
 def _report(progress: Progress, stream: bool) -> Response:
-    def lines() -> Generator[str, None, None]:
+    def lines() -> Generator[str]:
         with closing(progress):
             try:
                 yield from map(web.line, progress)

@@ -1,7 +1,5 @@
 """Generic replies of a given length, and their division into tokens."""
 
-from __future__ import annotations
-
 import itertools
 import math
 import random

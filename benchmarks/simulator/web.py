@@ -1,11 +1,9 @@
 """What the routes share: the instance that was called, request bodies, and streamed replies."""
 
-from __future__ import annotations
-
 import json
 from collections.abc import Callable, Generator, Iterator
 from contextlib import closing
-from typing import Any, TypeVar
+from typing import Any
 
 from flask import Response, current_app, request
 from pydantic import BaseModel, ValidationError
@@ -16,7 +14,6 @@ from .host import Node
 from .model import Model
 from .schema import explain
 
-Body = TypeVar("Body", bound=BaseModel)
 NDJSON = "application/x-ndjson"
 
 
@@ -29,7 +26,7 @@ def client() -> Client:
     return Client(request.environ["werkzeug.socket"], node().host.fleet.time_scale)
 
 
-def body(shape: type[Body]) -> Body:
+def body[Body: BaseModel](shape: type[Body]) -> Body:
     """The request's JSON. As in Go, the content type does not matter and null means absent."""
     try:
         fields = json.loads(request.get_data())
@@ -58,7 +55,7 @@ def error_line(error: ApiError) -> str:
 
 
 def streamed(
-    chunks: Generator[str, None, None], mimetype: str = NDJSON, on_error: Callable[[ApiError], str] = error_line
+    chunks: Generator[str], mimetype: str = NDJSON, on_error: Callable[[ApiError], str] = error_line
 ) -> Response:
     """Nothing is sent before the first chunk. An error until then gets a status, a later one only a line."""
     first = next(chunks, "")

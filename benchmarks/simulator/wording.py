@@ -1,7 +1,5 @@
 """Right and wrong answers to a task. Each is so by construction: no grader is asked."""
 
-from __future__ import annotations
-
 import random
 from fractions import Fraction
 from typing import Any

@@ -1,7 +1,5 @@
 """`make speed`: prints the tables of docs/performance.md. Run it on an idle machine."""
 
-from __future__ import annotations
-
 import argparse
 import tempfile
 from collections.abc import Iterable, Iterator, Sequence

@@ -1,7 +1,5 @@
 """The method that the collection replaces: every tag, one request at a time, seven prompts, full replies."""
 
-from __future__ import annotations
-
 import statistics
 import time
 from dataclasses import dataclass

@@ -1,7 +1,5 @@
 """03_benchmark.yml beside the baseline, on the same instances in the same run."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any

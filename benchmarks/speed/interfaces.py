@@ -1,7 +1,5 @@
 """Each playbook, module and filter at the usual size and at ten times that, against a server that takes no time."""
 
-from __future__ import annotations
-
 import json
 import random
 from collections.abc import Iterator, Sequence

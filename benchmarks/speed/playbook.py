@@ -1,7 +1,5 @@
 """Timing a playbook as a user runs it."""
 
-from __future__ import annotations
-
 import subprocess
 import sys
 import time

@@ -1,7 +1,5 @@
 """Seeded fleets whose every answer is drawn beforehand, for the race."""
 
-from __future__ import annotations
-
 import json
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
@@ -72,7 +70,7 @@ class Observed:
         rows = random.permutation(available)[: random.integers(_MODELS[0], _MODELS[1] + 1)]
         passes, difficulties = {}, {}
         for category, ids in self.task_ids.items():
-            columns = random.permutation(len(ids))[:TASKS]
+            columns = random.permutation(len(ids))[:TASKS].tolist()
             passes[category] = self.passes[category][rows][:, columns]
             difficulties[category] = [self.shipped.get(ids[column], 0.0) for column in columns]
         return DrawnFleet(_speeds(len(rows), random), passes, difficulties)

@@ -3,8 +3,6 @@
 The product's own race and scoring run on seeded fleets, with no server.
 """
 
-from __future__ import annotations
-
 import statistics
 from collections.abc import Iterator, Mapping, Sequence
 from concurrent.futures import ProcessPoolExecutor

@@ -12,7 +12,7 @@ import time
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from pathlib import Path
-from typing import Any, ClassVar, TypeVar
+from typing import Any, ClassVar
 
 from ansible.errors import AnsibleConnectionFailure
 from ansible.plugins.action import ActionBase
@@ -31,7 +31,6 @@ GROUP = "ollama_servers"
 ROLE_OUTPUTS = ("benchmark_measured", "benchmark_scored")  # what the roles register for a play to use
 POLL_JOB = "__private.poll_job"
 
-S = TypeVar("S", bound=Settings)
 
 _RECONNECT_SECONDS = 120
 _EARLY_SECONDS, _EARLY_LOSSES = 60, 8  # so many workers in a row that are lost so soon end the play
@@ -110,7 +109,7 @@ class Action(ActionBase):
         with _ctrl_c_deferred():
             Display().display("\n".join(prefix + line for line in printable(text).split("\n")))
 
-    def settings(self, kind: type[S], options: Json) -> S:
+    def settings[S: Settings](self, kind: type[S], options: Json) -> S:
         """The defaults, then the `settings` option, then the options that stand for a setting."""
         given = dict(options.get("settings") or {})
         given.update({name: options[option] for option, name in _SETTING_OF.items() if options.get(option)})

@@ -32,7 +32,7 @@ def python(program, *arguments):
 
 def test_a_plugin_can_be_imported_without_its_libraries():
     """If not, put `with library(...)` around the import, and use the library only in functions."""
-    ignored = {line.split()[0] for line in (ROOT / "tests" / "sanity" / "ignore-2.19.txt").read_text().splitlines()}
+    ignored = {line.split()[0] for line in (ROOT / "tests" / "sanity" / "ignore-2.22.txt").read_text().splitlines()}
     assert set(python(IMPORT_WITHOUT_LIBRARIES, *SOURCES).split()) == ignored
 
 

@@ -8,7 +8,7 @@ import functools
 import json
 from collections.abc import Iterable, Mapping
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 import yaml
 from ansible.module_utils.common.arg_spec import ArgumentSpecValidator
@@ -31,10 +31,8 @@ _NOTHING = ("", "~", "null", "none")
 _PINS = [f"slot{slot.number}_model" for slot in SLOTS]
 _YAML = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
 
-S = TypeVar("S", bound=Settings)
 
-
-def resolve(kind: type[S], given: Mapping[str, object]) -> S:
+def resolve[S: Settings](kind: type[S], given: Mapping[str, object]) -> S:
     """Variables that belong to other playbooks are passed over."""
     plain = json.loads(json.dumps(given, default=str))  # without Ansible's tags
     for name in plain.keys() - specs().keys():

@@ -5,7 +5,7 @@ from __future__ import annotations
 import functools
 import json
 import re
-from typing import Annotated, Any, TypeVar
+from typing import Annotated, Any
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, ValidationError, model_validator
 
@@ -63,10 +63,7 @@ def _keys(shape: type[Shape]) -> list[str]:
     return [field.alias or name for name, field in shape.model_fields.items()]
 
 
-S = TypeVar("S", bound=Shape)
-
-
-def validated(shape: type[S], value: object) -> S:
+def validated[S: Shape](shape: type[S], value: object) -> S:
     """`value` in a shape, or an EntryError for its first fault."""
     try:
         return shape.model_validate(value)

@@ -5,9 +5,8 @@ from __future__ import annotations
 import random
 import re
 from collections.abc import Callable, Iterable, Sequence
-from typing import Any, TypeVar
+from typing import Any
 
-T = TypeVar("T")
 Entry = dict[str, Any]
 
 _VARIANTS = 2  # tasks drawn from each template
@@ -24,10 +23,10 @@ class Dice:
         """An integer from `low` to `high`, both included."""
         return low + int(self._random() * (high - low + 1))
 
-    def shuffled(self, items: Iterable[T]) -> list[T]:
+    def shuffled[T](self, items: Iterable[T]) -> list[T]:
         return sorted(items, key=lambda _: self._random())
 
-    def pick(self, items: Iterable[T]) -> T:
+    def pick[T](self, items: Iterable[T]) -> T:
         return self.shuffled(items)[0]
 
     def names(self, count: int) -> list[str]:
