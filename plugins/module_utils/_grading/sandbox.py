@@ -32,7 +32,9 @@ module.main()
 _MODULES = [
     marshal.dumps(compile(inspect.getsource(each), "<sandbox>", "exec")).hex() for each in (confinement, rpc, runner)
 ]
+# Inside there are no links either, such as the one by which a version manager names its Python.
 _PYTHON = Path(getattr(sys, "_base_executable", sys.executable)).resolve()
+_PREFIX = Path(sys.base_prefix).resolve()
 _COMMAND = [str(_PYTHON), "-sSB", "-Xutf8", "-Xint_max_str_digits=0", "-Wignore", "-c", _BOOTSTRAP, *_MODULES]
 _ISOLATION = "--unshare-ipc --unshare-pid --unshare-net --unshare-uts --unshare-cgroup-try --hostname sandbox"
 _LIFETIME = "--as-pid-1 --die-with-parent --new-session --cap-drop ALL"
@@ -40,7 +42,7 @@ _LIFETIME = "--as-pid-1 --die-with-parent --new-session --cap-drop ALL"
 _AS_ROOT = "--cap-add CAP_SETUID --cap-add CAP_SETGID"
 _AS_USER = f"--unshare-user --uid {NOBODY} --gid {NOBODY}"
 # For the interpreter's start only. The order of a set must not change a verdict from one run to the next.
-_ENVIRONMENT = {"PYTHONHASHSEED": "0", "LD_LIBRARY_PATH": f"{sys.base_prefix}/lib"}
+_ENVIRONMENT = {"PYTHONHASHSEED": "0", "LD_LIBRARY_PATH": f"{_PREFIX}/lib"}
 _FORK_PROBE = """
 import os
 def probe():
@@ -103,13 +105,12 @@ def _working_launch(bubblewrap: str) -> _Launch:
 
 def _mounts() -> list[str]:
     """The interpreter, its standard library without installed packages, and the shared libraries that they load."""
-    prefix = Path(sys.base_prefix)
-    stdlib = Path(os.__file__).parent
+    stdlib = _PREFIX / os.path.relpath(Path(os.__file__).parent, sys.base_prefix)
     multiarch = sysconfig.get_config_var("MULTIARCH")
     folders = [stdlib, *(Path(root, name) for root in ("/", "/usr") for name in ("lib64", f"lib/{multiarch}"))]
-    libraries = [*Path("/lib").glob("ld-*.so*"), *prefix.glob("lib/libpython3*.so*")]
-    if (prefix / "conda-meta").is_dir():
-        libraries += prefix.glob("lib/lib*.so.?")
+    libraries = [*Path("/lib").glob("ld-*.so*"), *_PREFIX.glob("lib/libpython3*.so*")]
+    if (_PREFIX / "conda-meta").is_dir():
+        libraries += _PREFIX.glob("lib/lib*.so.?")
     paths = [path for path in (_PYTHON, *folders, *libraries, Path("/etc/ld.so.cache")) if path.exists()]
     options = ["--dir", "/dev"]
     for parent in sorted({parent for path in paths for parent in path.parents}):

@@ -1,5 +1,7 @@
+import os
 import shlex
 import socket
+import subprocess
 import sys
 import textwrap
 from concurrent.futures import ThreadPoolExecutor
@@ -104,6 +106,13 @@ def test_hanging_code_is_stopped():
 def test_a_test_that_cannot_run_is_no_score(test):
     verdict = grade(Task("suite/1", "coding", "?", {"type": "code", "function": "f", "test": test}), "f = lambda: 1")
     assert (verdict.status, "absent" in verdict.reason) == (NOT_MEASURED, True)
+
+
+def test_the_sandbox_starts_for_a_python_that_is_reached_through_a_link(tmp_path):
+    (tmp_path / "python").symlink_to(sys.base_prefix)
+    program = "from plugins.module_utils._grading.sandbox import sandbox_problem; print(repr(sandbox_problem()))"
+    env = {**os.environ, "PYTHONHOME": str(tmp_path / "python"), "PYTHONPATH": os.pathsep.join(sys.path)}
+    assert subprocess.check_output([sys.executable, "-c", program], env=env, text=True) == "''\n"
 
 
 @pytest.mark.parametrize(("installed", "cause"), [(False, "install -y bubblewrap"), (True, "no namespaces")])
