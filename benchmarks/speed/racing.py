@@ -16,7 +16,7 @@ from benchmarks.stage import ROOT
 from plugins.module_utils._slots.candidates import NOBODY, SLOT_CATEGORY, Conditions
 from plugins.module_utils._slots.composite import MARGIN
 from plugins.module_utils._slots.loss import composite_gap, deserves_slot
-from plugins.module_utils._slots.race import Race, batch_size
+from plugins.module_utils._slots.race import Race
 from plugins.module_utils._types.layout import NODES
 from plugins.module_utils._types.model import FAIL, OPEN, PASS, Measurement, ModelInfo, Tally
 from plugins.module_utils._types.selection import InstanceSummary
@@ -26,7 +26,13 @@ from plugins.plugin_utils._suites.loader import load_suites
 
 from .populations import DrawnFleet, Invented, Population, read_outcomes
 
-HEADINGS = ("200 fleets with", "Both nodes within 0.01", "Tasks asked", "Right, of slots called 90% sure")
+HEADINGS = (
+    "200 fleets with",
+    "Both nodes within 0.01",
+    "Tasks asked",
+    "Right, of slots called 90% sure",
+    "Time left within 2x",
+)
 REAL_OUTCOMES = [ROOT / "benchmarks" / "calibration" / "outcomes" / f"{category}.jsonl" for category in CATEGORIES]
 POPULATIONS: dict[str, Population] = {
     "pass rates of 70 to 90%": Invented((0.7, 0.9), 0.05, 1.0, shipped_error=0.7),
@@ -41,6 +47,7 @@ class Agreement(NamedTuple):
     fleets_within: float  # the share of fleets in which both nodes are within the margin
     tasks_asked: float  # as a share of the exhaustive run's
     sure_slots_right: float
+    time_left_right: float  # the share of the time, from a race's first quarter on
 
 
 class _Result(NamedTuple):
@@ -48,6 +55,7 @@ class _Result(NamedTuple):
     asked: int
     tasks: int
     sure_slots: list[bool]  # whether each is right
+    time_left_right: float
 
 
 def rows(outcomes: Sequence[Path] = ()) -> Iterator[Sequence[str]]:
@@ -66,6 +74,7 @@ def measure(population: Population, fleets: int = 200, first_seed: int = 2000) -
         statistics.fmean(each.within for each in results),
         sum(each.asked for each in results) / sum(each.tasks for each in results),
         statistics.fmean([right for each in results for right in each.sure_slots] or [1]),
+        statistics.fmean(each.time_left_right for each in results),
     )
 
 
@@ -74,15 +83,26 @@ def _race(population: Population, seed: int) -> _Result:
     counts = {category: passes.shape[1] for category, passes in fleet.passes.items()}
     conditions = Conditions(Settings(), [InstanceSummary(role) for role in NODES], counts, fleet.difficulties)
     asked = {(name, category): 0 for name in fleet.speeds for category in CATEGORIES}
+    batches: list[float] = []  # in seconds for each token of a task
+    expected: list[float] = []  # the same, of all that seemed to be left before each
     while True:
         race = Race(known(fleet, asked), conditions, hopeful=True)
-        cells = ((question.name, question.category) for question in race.questions)
-        if not (cell := next((cell for cell in cells if asked[cell] < counts[cell[1]]), None)):
-            return judge(race, fleet)
-        asked[cell] = min(asked[cell] + batch_size(asked[cell]), counts[cell[1]])
+        askable = (each for each in race.questions if asked[each.name, each.category] < counts[each.category])
+        if not (question := next(askable, None)):
+            return _judge(race, fleet, _share_within_two(np.array(batches), np.array(expected)))
+        more = min(question.tasks, counts[question.category] - asked[question.name, question.category])
+        asked[question.name, question.category] += more
+        batches.append(more / fleet.speeds[question.name].avg_tok_per_sec)
+        expected.append(sum(n / fleet.speeds[name].avg_tok_per_sec for name, n in race.expected_tasks().items()))
 
 
-def judge(race: Race, fleet: DrawnFleet) -> _Result:
+def _share_within_two(batches: np.ndarray, expected: np.ndarray) -> float:
+    left = np.cumsum(batches[::-1])[::-1]
+    counted = batches * (left <= 0.75 * batches.sum())
+    return np.average((left / 2 <= expected) & (expected <= 2 * left), weights=counted) if counted.any() else 1
+
+
+def _judge(race: Race, fleet: DrawnFleet, time_left_right: float) -> _Result:
     """Against every answer. A model within 0.05 of the quality threshold may be on the side that the race put it."""
     order = [list(fleet.speeds).index(name) for name in race.candidates.names]
     shares = np.stack([fleet.passes[category].mean(axis=1)[order] for category in CATEGORIES], axis=-1)
@@ -95,6 +115,7 @@ def judge(race: Race, fleet: DrawnFleet) -> _Result:
         int(race.candidates.asked.sum()),
         sum(passes.size for passes in fleet.passes.values()),
         [bool(deserves_slot(decision, truth, at)[0]) for at in sure],
+        time_left_right,
     )
 
 

@@ -22,7 +22,7 @@ def expected_loss(decision: Allocation, scenarios: Allocation) -> np.ndarray:
     loss = ((gap - _HARMLESS) / (_WRONG - _HARMLESS)).clip(0, 1)
     wrong = loss > 0
     # Axes are scenario, model and category, and `moved` says which category's slots a model enters or leaves.
-    moved = np.stack([_members(decision, kind) != _members(scenarios, kind) for kind in kinds], axis=-1)[wrong]
+    moved = np.stack([members(decision, kind) != members(scenarios, kind) for kind in kinds], axis=-1)[wrong]
     quality = np.nan_to_num(scenarios.quality)
     spread = quality.std(axis=0)
     deviation = (quality[wrong] - quality.mean(axis=0)) / np.maximum(spread, 1e-9)
@@ -38,18 +38,18 @@ def expected_loss(decision: Allocation, scenarios: Allocation) -> np.ndarray:
 def deserves_slot(decision: Allocation, scenarios: Allocation, position: int) -> np.ndarray:
     """By scenario: whether the slot's model holds one of its category, or is within the margin of one that does."""
     kind, chosen = SLOT_CATEGORY[position], decision.holder[0, position]
-    composites, best = np.nan_to_num(scenarios.composite[..., kind]), _members(scenarios, kind)
-    newcomer = np.where(best & ~_members(decision, kind), composites, np.inf).min(axis=1)
+    composites, best = np.nan_to_num(scenarios.composite[..., kind]), members(scenarios, kind)
+    newcomer = np.where(best & ~members(decision, kind), composites, np.inf).min(axis=1)
     return best[:, chosen] | (scenarios.eligible[:, chosen, kind] & (composites[:, chosen] >= newcomer - MARGIN))
 
 
 def composite_gap(decision: Allocation, scenarios: Allocation, kind: int) -> np.ndarray:
     """By scenario: how far the sum of a category's composites is from that of the decision's models."""
-    change = _members(scenarios, kind).astype(int) - _members(decision, kind)
+    change = members(scenarios, kind).astype(int) - members(decision, kind)
     return np.abs((np.nan_to_num(scenarios.composite[..., kind]) * change).sum(axis=1))
 
 
-def _members(allocation: Allocation, kind: int) -> np.ndarray:
+def members(allocation: Allocation, kind: int) -> np.ndarray:
     """Scenario, model: whether it holds a slot of this category."""
     holders = allocation.holder[:, np.equal(SLOT_CATEGORY, kind)]
     members = np.zeros((len(holders), allocation.category.shape[1] + 1), bool)

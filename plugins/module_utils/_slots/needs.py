@@ -11,6 +11,7 @@ from .._types.task import TOOLS
 WAIT = "wait"  # like TOOLS, a check of a need
 
 _SURE = 2  # standard errors
+_USUAL_CALLS, _CALL_PROMPT_TOKENS, _CALL_TOKENS = 24, 60, 30  # neighbours share their tools, which the cache reads once
 
 
 def known_lack(model: ModelInfo, need: Need) -> str:
@@ -52,6 +53,15 @@ def open_check(measured: Measurement, category: str, settings: Settings, tools_c
     if need.tools and not _is_settled(measured.tools, tools_count, settings.benchmark_thresholds.min_quality_score):
         return TOOLS
     return WAIT if need.max_wait_s and wait_key(need) not in measured.waits else ""
+
+
+def check_seconds(measured: Measurement, need: Need, check: str) -> float:
+    """Roughly how long this check and those after it take. Most of that goes to reading prompts."""
+    writing = measured.speed.avg_tok_per_sec
+    reading = measured.speed.prompt_tok_per_sec or writing
+    calls = max(_USUAL_CALLS - measured.tools.asked, _USUAL_CALLS / 3) if check == TOOLS else 0
+    wait = 0 if wait_key(need) in measured.waits else min((need.prompt_tokens or 0) / reading, need.max_wait_s or 0)
+    return calls * (_CALL_PROMPT_TOKENS / reading + _CALL_TOKENS / writing) + wait
 
 
 def _is_settled(tally: Tally, count: int, least: float) -> bool:

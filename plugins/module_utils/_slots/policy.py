@@ -23,14 +23,14 @@ from .control import instance_was_at_fault
 from .measurement import Checked, measure
 from .needs import WAIT, known_lack, wait_key
 from .progress import TASK_TOKENS, Progress
-from .race import BATCH, Question, Race, batch_size
+from .race import BATCH, Question, Race
 from .timing import Timing
 from .waiting import measure_wait, recall_wait
 
 _FORM_TOKENS, _TIMING_TOKENS = 270, 100
 _RESETS = 2  # a control model may be broken too, so a model cannot be excused for ever
 _VERDICT_PATIENCE = 0.25  # seconds that a worker waits for its model's last verdict before it turns to another model
-_LONGEST_STAY = 4  # batches in a row for one model while others are in doubt too
+_LONGEST_STAY = 4 * BATCH  # tasks in a row for one model while others are in doubt too
 _SETTLED_BEFORE = 1.5  # the urgency that reopens a race which stored replies had ended
 
 
@@ -82,14 +82,13 @@ class AdaptivePolicy(Policy):
             return None
         may_stay = self._stay[worker] < _LONGEST_STAY
         run, question = min(wanted, key=lambda pair: (pair[0] in claimed, (pair[0] is loaded) != may_stay))
-        self._stay[worker] = self._stay[worker] + 1 if run is loaded else 0
+        self._stay[worker] = self._stay[worker] + question.tasks if run is loaded else 0
         self._least_urgency = 1
         if question.check == WAIT:
             self._planned[run].add(f"{WAIT}/{question.category}")
             run.steps.append(Step(partial(self._time_wait, run, question.category), _TIMING_TOKENS))
         else:
-            unplanned = self._unplanned(run, suite := question.check or question.category)
-            self._plan_tasks(run, unplanned[: batch_size(len(self.checked[suite]) - len(unplanned))])
+            self._plan_tasks(run, self._unplanned(run, question.check or question.category)[: question.tasks])
         return run
 
     def after_step(self, worker: ServerWorker, run: ModelRun, step: Step) -> None:

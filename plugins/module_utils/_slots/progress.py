@@ -49,11 +49,11 @@ class Progress:
         self.job.say(f"{heading} {run.name} on {worker.url}: {standing}; about {left} left")
 
     def _seconds_left(self, race: Race | None) -> float:
-        """The planned steps and the race, at the tasks' pace so far, which covers prompts, loads and other workers."""
+        """All that is planned or expected, at the tasks' pace so far, which covers prompts, loads and other workers."""
         racing = self.settings.verified and not self.settings.benchmark_exhaustive
         least_speed = self.settings.benchmark_thresholds.min_tokens_per_sec
         expected = race.expected_tasks() if race else {}
-        seconds = 0.0
+        seconds = race.expected_check_seconds() if race and racing else 0.0
         for run in (run for run in self.runs if not run.problem):
             unknown = _USUAL_TASKS if run.tokens_per_sec >= least_speed and not run.answers else 0
             raced = racing * expected.get(run.name, unknown) * TASK_TOKENS / run.tokens_per_sec

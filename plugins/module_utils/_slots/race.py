@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Mapping
 from functools import cached_property
 from typing import NamedTuple
@@ -9,9 +10,10 @@ from typing import NamedTuple
 from .._libraries import library
 from .._types.model import Measurement
 from .._types.task import CATEGORIES
-from .candidates import NOBODY, SLOT_CATEGORY, Candidates, Conditions
+from .candidates import EPSILON, NOBODY, SLOT_CATEGORY, Candidates, Conditions
 from .forecast import forecast
-from .loss import expected_loss
+from .loss import expected_loss, members
+from .needs import check_seconds
 from .selector import SlotSelector
 
 with library("numpy"):
@@ -19,14 +21,7 @@ with library("numpy"):
 
 BATCH = 8  # every such block of a built-in suite is a fair sample of it
 
-# More tasks are worth their time while the expected loss is above this for each that the model has answered.
-_LOSS_PER_TASK = 0.00025
-_TASKS_COUNTED = (2 * BATCH, 6 * BATCH)
-
-
-def batch_size(answered: int) -> int:
-    """Batches grow with what is known, so that a long duel needs few decisions."""
-    return BATCH * max(1, answered // (8 * BATCH))
+_WORTH_ASKING = 0.0055  # the expected loss above which a model of the usual speed gets more tasks
 
 
 class Question(NamedTuple):
@@ -36,6 +31,7 @@ class Question(NamedTuple):
     category: str
     check: str = ""  # of a need; empty for more of the category's tasks
     urgency: float | None = None  # above 1, of a question that the expected loss raises
+    tasks: int = BATCH  # to ask before the next decision
 
 
 class Race:
@@ -50,9 +46,11 @@ class Race:
 
     @cached_property
     def urgency(self) -> np.ndarray:
-        """By model and category; above 1 where more tasks are worth their time."""
-        loss = expected_loss(self.decision, self.scenarios)
-        return loss / (_LOSS_PER_TASK * self.candidates.asked.clip(*_TASKS_COUNTED))
+        """By model and category; above 1 where more tasks are worth their time, as a fast model's are sooner."""
+        speed, racing = self.candidates.speed, self.selector.able.any(axis=1)
+        usual = np.median(speed[racing]) if racing.any() else 1
+        cheapness = np.sqrt(speed / max(usual, EPSILON)).clip(0.5, 2)
+        return expected_loss(self.decision, self.scenarios) * cheapness[:, None] / _WORTH_ASKING
 
     @cached_property
     def questions(self) -> list[Question]:
@@ -60,8 +58,7 @@ class Race:
         candidates = self.candidates
         cells = sorted(zip(*np.nonzero(self.urgency > 1)), key=lambda at: -self.urgency[at] * candidates.speed[at[0]])
         tasks = [
-            Question(candidates.names[self._fastest_unasked(row, kind)], CATEGORIES[kind], "", self.urgency[row, kind])
-            for row, kind in cells
+            self._more_tasks(self._fastest_unasked(row, kind), kind, self.urgency[row, kind]) for row, kind in cells
         ]
         checks = []
         for position, row in enumerate(self.decision.holder[0]):
@@ -78,8 +75,24 @@ class Race:
         """Roughly how many more each model will be asked. The figures were fitted to simulated races."""
         asked = self.candidates.asked
         open_tasks = np.array([self.candidates.conditions.task_counts[name] for name in CATEGORIES]) - asked
-        expected = np.where(self.urgency > 0.2, self.urgency.clip(max=6) * (4 + 0.08 * asked), 0)
+        expected = np.where(self.urgency > 0.8, np.log1p(self.urgency) * (8 + 0.08 * asked), 0)
         return dict(zip(self.candidates.names, np.minimum(expected, open_tasks).sum(axis=1)))
+
+    def expected_check_seconds(self) -> float:
+        """Roughly what the open checks of needs will take, by each model's chance of a slot."""
+        candidates = self.candidates
+        return sum(
+            members(self.scenarios, kind)[:, row].mean()
+            * check_seconds(candidates.measured[row], candidates.settings.need(CATEGORIES[kind]), check)
+            for (row, kind), check in np.ndenumerate(candidates.open_checks)
+            if check and self.selector.able[row, kind] and candidates.speed[row]
+        )
+
+    def _more_tasks(self, row: int, kind: int, urgency: float) -> Question:
+        """A whole block first, and then about the fewest tasks that could settle the doubt."""
+        asked = int(self.candidates.asked[row, kind])
+        count = max(min(round(2 * math.log(urgency)), BATCH), 2, asked // 12, BATCH - asked)
+        return Question(self.candidates.names[row], CATEGORIES[kind], "", urgency, count)
 
     def _twins(self, row: int, kind: int) -> list[int]:
         """The other quantizations of a model that could serve the category, slowest first."""
