@@ -174,7 +174,7 @@ def test_a_stub_is_continued(reply):
         (RIGHT.replace("add", "plus"), "it defines plus"),
         (fenced("def add(a, b)\n    return a + b\n"), "syntax error"),
         (fenced("def add(a, b):\n    break\n"), "syntax error"),
-        ("def add(a, b):\n    return " + "a+" * 15_000 + "b", "syntax error"),
+        ("def add(a, b):\n    return " + "-" * 30_000 + "b", "syntax error"),
     ],
     ids=range(5),
 )
