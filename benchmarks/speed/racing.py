@@ -92,8 +92,9 @@ def _race(population: Population, seed: int) -> _Result:
             return _judge(race, fleet, _share_within_two(np.array(batches), np.array(expected)))
         more = min(question.tasks, counts[question.category] - asked[question.name, question.category])
         asked[question.name, question.category] += more
+        in_all = sum(tasks / fleet.speeds[name].avg_tok_per_sec for name, tasks in race.expected_tasks().items())
+        expected.append(in_all - sum(batches))
         batches.append(more / fleet.speeds[question.name].avg_tok_per_sec)
-        expected.append(sum(n / fleet.speeds[name].avg_tok_per_sec for name, n in race.expected_tasks().items()))
 
 
 def _share_within_two(batches: np.ndarray, expected: np.ndarray) -> float:

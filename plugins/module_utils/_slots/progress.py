@@ -17,7 +17,7 @@ from .race import Race
 _QUIET_SECONDS = 30  # after which a line says that the run is still alive
 TASK_TOKENS = 50  # the rough cost of a checked task
 _USUAL_PACE = 0.7  # of two workers that also read prompts
-_USUAL_TASKS = 48  # that the race asks of a model
+_USUAL_TASKS = 40  # that the race asks of a model
 
 
 class Progress:
@@ -55,8 +55,9 @@ class Progress:
         expected = race.expected_tasks() if race else {}
         seconds = race.expected_check_seconds() if race and racing else 0.0
         for run in (run for run in self.runs if not run.problem):
-            unknown = _USUAL_TASKS if run.tokens_per_sec >= least_speed and not run.answers else 0
-            raced = racing * expected.get(run.name, unknown) * TASK_TOKENS / run.tokens_per_sec
+            answered = sum(answer.task.category in CATEGORIES for answer in list(run.answers.values()))
+            unknown = _USUAL_TASKS if run.tokens_per_sec >= least_speed and not answered else 0
+            raced = racing * max(expected.get(run.name, unknown) - answered, 0) * TASK_TOKENS / run.tokens_per_sec
             seconds += max(run.seconds_left(), raced) if run.name in expected else run.seconds_left() + raced
         elapsed = time.monotonic() - self._tasks_began
         return seconds * (elapsed / self._seconds_done if self._seconds_done else _USUAL_PACE)

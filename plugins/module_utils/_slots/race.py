@@ -72,11 +72,12 @@ class Race:
         return tasks + checks
 
     def expected_tasks(self) -> dict[str, float]:
-        """Roughly how many more each model will be asked. The figures were fitted to simulated races."""
+        """Roughly how many each model will have answered in the end. The figures were fitted to simulated races."""
         asked = self.candidates.asked
-        open_tasks = np.array([self.candidates.conditions.task_counts[name] for name in CATEGORIES]) - asked
-        expected = np.where(self.urgency > 0.8, np.log1p(self.urgency) * (8 + 0.08 * asked), 0)
-        return dict(zip(self.candidates.names, np.minimum(expected, open_tasks).sum(axis=1)))
+        counts = [self.candidates.conditions.task_counts[name] for name in CATEGORIES]
+        doubt = np.where(asked > 0, self.urgency, self.urgency.clip(max=4))  # a first block often settles it
+        expected = np.where(doubt > 0.8, np.log1p(doubt) * (8 + 0.08 * asked), 0)
+        return dict(zip(self.candidates.names, np.minimum(asked + expected, counts).sum(axis=1)))
 
     def expected_check_seconds(self) -> float:
         """Roughly what the open checks of needs will take, by each model's chance of a slot."""
