@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
+import statistics
 from collections import Counter, deque
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from concurrent.futures import Future, wait
 from dataclasses import dataclass, field
 
@@ -131,6 +132,14 @@ class ModelRun:
         """Such as "CPU", "60% GPU" or, where the instances differ, "CPU and GPU"."""
         seen = [w.residency.footprints.get(model.name) for w, model in self.offers.items() if w.residency]
         return " and ".join(sorted({each.ran_on for each in seen if each and each.ran_on}))
+
+
+def guess_speeds(runs: Iterable[ModelRun], known: Mapping[ModelRun, float]) -> None:
+    """Give each its known speed, or one that follows from its size and the others' speeds."""
+    if known:
+        gb_per_second = statistics.median(speed * each.model.size_gb for each, speed in known.items())
+        for run in runs:
+            run.tokens_per_sec = known.get(run) or gb_per_second / max(run.model.size_gb, 0.01) or 1
 
 
 def common_digest(models: Iterable[ModelInfo]) -> str | None:

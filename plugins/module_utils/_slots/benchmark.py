@@ -8,6 +8,7 @@ from dataclasses import replace
 from .._engine.instances import reach_instances
 from .._engine.job import Job
 from .._engine.lifecycle import Run
+from .._engine.model_run import guess_speeds
 from .._engine.workers import ServerWorker
 from .._errors import SlotbenchError
 from .._grading.form import FORM_TASKS
@@ -46,7 +47,7 @@ class Benchmark(Run[BenchmarkResult]):
         for each in self.admission.unmeasured.values():
             each.model = self.earlier.described(each.model)
         self.warnings += [*payload.warnings, *self.admission.warnings]
-        self.earlier.guess_speeds(self.runs)
+        guess_speeds(self.runs, self.earlier.last_speeds(self.runs))
         self.timings = {run: Timing(run) for run in self.runs}
 
     def intentions(self) -> list[str]:

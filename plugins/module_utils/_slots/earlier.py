@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import statistics
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -60,12 +59,8 @@ class Earlier:
         metrics = self.selection and not model.digest and self.selection.all_metrics.get(model.name)
         return replace(metrics.model, name=model.name) if metrics else model
 
-    def guess_speeds(self, runs: Sequence[ModelRun]) -> None:
-        """Give each its last known speed, or one that follows from its size and the others' speeds."""
-        speeds = {run: speed for run in runs if (speed := self._speed(run.model))}
-        for run in runs if speeds else ():
-            gb_per_second = statistics.median(speed * each.model.size_gb for each, speed in speeds.items())
-            run.tokens_per_sec = speeds.get(run) or gb_per_second / max(run.model.size_gb, 0.01) or 1
+    def last_speeds(self, runs: Sequence[ModelRun]) -> dict[ModelRun, float]:
+        return {run: speed for run in runs if (speed := self._speed(run.model))}
 
     def _speed(self, model: ModelInfo) -> float | None:
         """Its last known speed, under any profile."""

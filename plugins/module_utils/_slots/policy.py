@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import partial
 
 from .._engine.job import Job
-from .._engine.model_run import FAILURES_IN_A_ROW, ModelRun, Step
+from .._engine.model_run import FAILURES_IN_A_ROW, ModelRun, Step, guess_speeds
 from .._engine.probes import SAMPLING
 from .._engine.queue import Policy
 from .._engine.runner import TaskRunner
@@ -54,6 +54,7 @@ class AdaptivePolicy(Policy):
         self.settings = runner.settings
         self.quickest_first = bool(self.settings.benchmark_time_budget)  # to know as many models as possible
         self._make_race, self._usual_speeds = race, dict(usual_speeds)
+        self._speeds: dict[ModelRun, float] = {}
         self._race: tuple[object, Race] | None = None
         self._progress = Progress(job, list(timings), self._measure, self.settings)
         self._planned: dict[ModelRun, set[str]] = {run: set() for run in timings}  # answered or among the steps
@@ -98,7 +99,9 @@ class AdaptivePolicy(Policy):
             if excused and self._resets[run] < _RESETS:
                 self._resets[run] += 1
                 run.reset_failures(worker)
-        run.tokens_per_sec = self.timings[run].speed() or run.tokens_per_sec
+        if speed := self.timings[run].speed():  # in a first run, this is all that is known of the others too
+            self._speeds[run] = speed
+            guess_speeds([run] if self._usual_speeds else self.timings, dict(self._speeds))
         self._progress.note(worker, run, step, self._race and self._race[1])
 
     def on_loss(self, worker: ServerWorker, error: ServerGone) -> None:
