@@ -32,9 +32,10 @@ lint: setup
 	"$(BIN)/mypy"
 	ANSIBLE_COLLECTIONS_PATH=playbooks/collections "$(BIN)/ansible-lint" --offline
 
+# Many tests wait out a timeout, so there is one worker more than there are cores.
 # Real models need the cores to themselves, so their tests run apart.
 test: lint
-	"$(BIN)/pytest" -n auto --dist worksteal -m "not real" $(ARGS)
+	"$(BIN)/pytest" -n $$(($$(getconf _NPROCESSORS_ONLN) + 1)) --dist worksteal -m "not real" $(ARGS)
 	@command -v ollama >/dev/null || echo "ollama is not on PATH, so the real-server tests are skipped."
 	"$(BIN)/pytest" -m real $(ARGS)
 

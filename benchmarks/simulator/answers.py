@@ -108,7 +108,8 @@ def _is_whole(task: Task, query: Query) -> bool:
 def _ability(rate: float, difficulties: tuple[float, ...]) -> float:
     """The log odds at which the mean chance over these tasks is `rate`."""
     grid = np.linspace(min(difficulties) - 12, max(difficulties) + 12, 600)
-    means = (1 / (1 + np.exp(np.array(difficulties) - grid[:, None]))).mean(axis=1)
+    odds_against: np.ndarray = np.exp(np.array(difficulties) - grid[:, None])
+    means = (1 / (1 + odds_against)).mean(axis=1)
     return float(np.interp(rate, means, grid))
 
 

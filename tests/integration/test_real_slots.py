@@ -50,6 +50,7 @@ def test_one_quantization_of_each_model_ends_up_warm_on_the_right_ports(tmp_path
 def test_an_instance_killed_and_restarted_mid_run(tmp_path):
     with real_instances(1, pinned=True) as (instance,):
         operator = Operator(tmp_path, [instance.url], benchmark_models=[SMALLEST], **SHORT)
+        operator.variables["model_category_overrides"] = {SMALLEST: "general"}  # or a long race would decide that
         playbook = operator.start("03_benchmark")
         assert any(line.startswith("Plan:") for line in playbook.stdout)
         instance.restart()

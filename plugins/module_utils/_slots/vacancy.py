@@ -100,12 +100,15 @@ def why_ineligible(race: Race, row: int) -> str:
 def why_nobody_is_eligible(race: Race, left_out: Mapping[str, str]) -> str:
     """Names the nearest miss, and the -e that would admit it."""
     candidates = race.candidates
-    if race.decision.eligible[0, ~np.isin(np.arange(len(candidates.names)), race.decision.holder)].any():
+    if any(
+        eligible.any() and row not in race.decision.holder for row, eligible in enumerate(race.decision.eligible[0])
+    ):
         return "No eligible model fits its instance. See ollama_instance_memory_gb, and any context that you ask for."
     thresholds = asdict(candidates.settings.benchmark_thresholds)
     misses = []
     for row, name in enumerate(candidates.names):
-        quality = np.fmax.reduce(np.where(candidates.lacks[row] == "", race.decision.quality[0, row], np.nan))
+        qualities = race.decision.quality[0, row, candidates.lacks[row] == ""]
+        quality = max((each for each in qualities if not math.isnan(each)), default=math.nan)
         reached = {"min_tokens_per_sec": candidates.speed[row], "min_quality_score": quality}
         short = {key: value for key, value in reached.items() if value < thresholds[key]}
         if short and candidates.speed[row] and not all(candidates.lacks[row]):
