@@ -22,6 +22,7 @@ with library("numpy"):
 BATCH = 8  # every such block of a built-in suite is a fair sample of it
 
 _WORTH_ASKING = 0.0055  # the expected loss above which a model of the usual speed gets more tasks
+_USUAL_SUITE = 120  # tasks in a category
 
 
 class Question(NamedTuple):
@@ -39,6 +40,7 @@ class Race:
 
     def __init__(self, models: Mapping[str, Measurement], conditions: Conditions, hopeful: bool) -> None:
         self.candidates = Candidates(models, conditions)
+        self._counts = np.array([conditions.task_counts.get(name, 0) for name in CATEGORIES])
         self.selector = SlotSelector(self.candidates, hopeful)
         self.forecast = forecast(self.candidates)
         self.decision = self.selector.decide(self.forecast.quality, self.forecast.error)
@@ -50,7 +52,14 @@ class Race:
         speed, racing = self.candidates.speed, self.selector.able.any(axis=1)
         usual = np.median(speed[racing]) if racing.any() else 1
         cheapness = np.sqrt(speed / max(usual, EPSILON)).clip(0.5, 2)
-        return expected_loss(self.decision, self.scenarios) * cheapness[:, None] / _WORTH_ASKING
+        limit = _WORTH_ASKING * self._long_race_factor / cheapness[:, None]
+        return expected_loss(self.decision, self.scenarios) / limit
+
+    @cached_property
+    def _long_race_factor(self) -> np.ndarray:
+        """By model and category: above 1 where a doubt has lasted, and a long suite would let it go on."""
+        asked = self.candidates.asked
+        return np.minimum(asked / (3 * BATCH), (self._counts - asked) / _USUAL_SUITE).clip(1, 2.5)
 
     @cached_property
     def questions(self) -> list[Question]:
@@ -74,10 +83,9 @@ class Race:
     def expected_tasks(self) -> dict[str, float]:
         """Roughly how many each model will have answered in the end. The figures were fitted to simulated races."""
         asked = self.candidates.asked
-        counts = [self.candidates.conditions.task_counts[name] for name in CATEGORIES]
         doubt = np.where(asked > 0, self.urgency, self.urgency.clip(max=4))  # a first block often settles it
         expected = np.where(doubt > 0.8, np.log1p(doubt) * (8 + 0.08 * asked), 0)
-        return dict(zip(self.candidates.names, np.minimum(asked + expected, counts).sum(axis=1)))
+        return dict(zip(self.candidates.names, np.minimum(asked + expected, self._counts).sum(axis=1)))
 
     def expected_check_seconds(self) -> float:
         """Roughly what the open checks of needs will take, by each model's chance of a slot."""
@@ -93,6 +101,7 @@ class Race:
         """A whole block first, and then about the fewest tasks that could settle the doubt."""
         asked = int(self.candidates.asked[row, kind])
         count = max(min(round(2 * math.log(urgency)), BATCH), 2, asked // 12, BATCH - asked)
+        count = int(count * self._long_race_factor[row, kind])
         return Question(self.candidates.names[row], CATEGORIES[kind], "", urgency, count)
 
     def _twins(self, row: int, kind: int) -> list[int]:

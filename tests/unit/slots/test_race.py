@@ -19,9 +19,9 @@ def coder(name, passed, asked, speed=10, **more):
     return Measurement(ModelInfo(name, capabilities=["tools"]), speed, Tally(passed=passed, asked=asked), **more)
 
 
-def race(*models, **given):
+def race(*models, tasks=120, **given):
     conditions = Conditions(
-        resolve(Settings, given), list(map(InstanceSummary, NODES)), {"coding": 120, "general": 120}
+        resolve(Settings, given), list(map(InstanceSummary, NODES)), {"coding": tasks, "general": tasks}
     )
     return Race({each.model.name: each for each in models}, conditions, hopeful=True)
 
@@ -36,6 +36,11 @@ def test_a_model_gets_a_whole_block_first_and_few_tasks_when_little_doubt_is_lef
 def test_the_same_doubt_is_worth_more_tasks_of_a_faster_model():
     fast, slow = race(coder("coder-a", 12, 16, speed=24), coder("coder-b", 12, 16, speed=6)).urgency[:, 0]
     assert fast > 1.5 * slow > 0
+
+
+def test_a_lasting_doubt_gets_larger_batches_in_a_long_suite():
+    usual, long = (race(coder("coder-a", 39, 64), tasks=count).questions[0].tasks for count in (120, 1200))
+    assert long >= 2 * usual
 
 
 def test_the_time_left_counts_the_checks_of_likely_holders_only():
